@@ -1,0 +1,181 @@
+"""The inventory's settings, one class for each kind of entry. docs/inventory.md is generated from this file."""
+
+from ipaddress import IPv4Network
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from . import spellings as read
+from .spellings import KIB, MIB
+
+MAX_HOSTS = 4096
+MAX_SHARES = 256
+
+Flag = Annotated[bool, BeforeValidator(read.flag)]
+Text = Annotated[str, BeforeValidator(read.text)]
+Name = Annotated[str, BeforeValidator(read.name)]
+Folder = Annotated[str, BeforeValidator(read.folder)]
+Account = Annotated[str, BeforeValidator(read.account)]
+Capacity = Annotated[int, BeforeValidator(read.size(MIB, 2**62, "50 TB"))]
+Disks = Annotated[tuple[Annotated[str, BeforeValidator(read.disk)], ...], BeforeValidator(read.listed)]
+Hosts = Annotated[tuple[Text, ...], BeforeValidator(read.listed)]
+Access = Annotated[
+    str,
+    BeforeValidator(
+        read.one_of(
+            "read-only", "read-write", ro="read-only", rw="read-write", readonly="read-only", readwrite="read-write"
+        )
+    ),
+]
+
+
+def _number(low: int, high: int, limit: str) -> BeforeValidator:
+    return BeforeValidator(read.whole_number(low, high, limit))
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+class Network(Entry):
+    subnet: Annotated[IPv4Network, BeforeValidator(read.subnet)]
+    """An IPv4 subnet, with a prefix or a netmask."""
+    vlan: Annotated[int, _number(2, 4094, "VLAN IDs end at 4094, and 1 is the switch's default VLAN")] | None = None
+    """The VLAN, 2 to 4094. Needed for tagged links and switch ports."""
+    mtu: Annotated[int, _number(1280, 9216, "NICs and switches carry an MTU of 1280 to 9216")] = 1500
+    """1280 to 9216. Use 9000 where every device on the network can."""
+    host_offset: Annotated[int, _number(0, 2**24, "the offset lies outside any subnet")] = 10
+    """A link without `address` gets the subnet's address number `host_offset` plus the number that ends its
+    host's name, so adding a host moves no other."""
+
+
+class Link(Entry):
+    interface: Annotated[str, BeforeValidator(read.interface_name)]
+    """The NIC, as `ip link` names it."""
+    network: Name
+    """A name in `lab_networks`."""
+    address: Annotated[str, BeforeValidator(read.host_address)] | None = None
+    """The host's address, with or without its prefix. By default it follows from the host's name."""
+    port: Annotated[str, BeforeValidator(read.switch_port)] | None = None
+    """Where the cable ends: `switch:cage/child` or `switch:cage`."""
+    tagged: Flag = False
+    """Send VLAN tags. The address then lives on a device named `vlan<ID>`."""
+    speed: Annotated[int, BeforeValidator(read.link_speed)] | None = None
+    """The least that the link must run at, such as `100G`. By default that of its switch port."""
+    managed: Flag = True
+    """`false` when something else configures this link, as on a host with a single NIC. It is only verified."""
+
+
+class Volume(Entry):
+    mount: Annotated[str, BeforeValidator(read.volume_folder)]
+    """Where the server mounts it."""
+    disks: Disks | None = None
+    """Disks for an md array, by their names in `/dev/disk/by-id/`."""
+    raid: Annotated[int, BeforeValidator(read.raid_level)] | None = None
+    """With `disks`: 0, 1, 5, 6 or 10."""
+    device: Annotated[str, BeforeValidator(read.ready_device)] | None = None
+    """Instead of `disks`: a ready device such as hardware RAID, in `/dev/disk/by-id/` or `/dev/mapper/`, or
+    Graid's `/dev/gdgXnY`."""
+    existing: Flag = False
+    """Instead of `disks`: `mount` is already mounted by other means, and is left as it is."""
+    disk_size: Capacity | None = None
+    """The size of one disk, or of the device. It only lets `plan` show the capacity."""
+    chunk: Annotated[int, BeforeValidator(read.chunk_size)] | None = None
+    """The stripe unit, used at creation: 512 KiB for `disks`. For a `device` that does not report its stripe,
+    give it together with `data_disks`."""
+    data_disks: Annotated[int, _number(1, 253, "no array has that many data disks")] | None = None
+    """With `device` and `chunk`: the disks in one stripe, without parity."""
+    threads: Annotated[int, _number(0, 64, "more md threads than that only contend")] = 8
+    """RAID 5 and 6: md's worker threads for each NUMA node, capped at the number of processors."""
+    stripe_cache: Annotated[int, _number(17, 32768, "the kernel takes 17 to 32768 stripes")] = 8192
+    """RAID 5 and 6: cached stripes, each costing one page for each disk; capped at 5% of memory."""
+    beegfs: Any = Field(None, json_schema_extra={"later": True})
+
+
+class Share(Entry):
+    mount: Folder
+    """Where clients mount it."""
+    access: Access = "read-only"
+    """`read-only` or `read-write`."""
+    server: Text | None = None
+    """A host in `nfs_servers`."""
+    volume: Name | None = None
+    """A name in that server's `lab_volumes`."""
+    path: Folder | None = None
+    """The folder on the server, inside the volume. By default the volume's mount plus the share's name."""
+    source: Annotated[str, BeforeValidator(read.nfs_source)] | None = None
+    """Instead of `server` and `volume`: `address:/path` on a server that others run."""
+    clients: Text = "clients"
+    """The group that mounts it. Its hosts must be in `clients` too."""
+    writers: Hosts = ()
+    """Hosts that may write to a share that is read-only for the rest."""
+    quota: Capacity | None = None
+    """The most that the share may hold, as an XFS project quota."""
+    owner: Account | None = None
+    """The folder's owner. A new folder belongs to root; an existing one is left as it is."""
+    group: Account | None = None
+    """The folder's group, likewise. With a mode such as `2770`, new files in it stay writable for the group."""
+    mode: Annotated[str, BeforeValidator(read.file_mode)] | None = None
+    """The folder's mode. A new folder gets `0755` if no client writes, `2775` if it has a `group`, and
+    otherwise `1777`: everyone may add files, and nobody may remove another's."""
+    type: Annotated[str, BeforeValidator(read.one_of("nfs", "beegfs"))] = Field(
+        "nfs", json_schema_extra={"later": True}
+    )
+    per_user: Flag = False
+    """Give each person in the roster a private folder in it. It is then `read-write`."""
+    user_quota: Capacity | None = None
+    """With `per_user`: the most that one folder may hold, unless the roster gives a `quota`."""
+    home: Flag = False
+    """With `per_user`: the folder is the person's home, instead of being linked from a local one."""
+    model_library: Flag | None = None
+    """Let Hugging Face libraries load from it. By default that is the share named `models`."""
+
+
+class NfsOptions(Entry):
+    transport: Annotated[str, BeforeValidator(read.one_of("rdma", "tcp"))] = "tcp"
+    """`rdma` or `tcp`."""
+    nconnect: Annotated[int, _number(1, 16, "the kernel opens at most 16 connections")] | None = None
+    """Connections to each server, 1 to 16: by default 8 for TCP and 1 for RDMA, where more need Linux 6.9."""
+    version: Annotated[str, BeforeValidator(read.nfs_version)] = "4.2"
+    """`4.2` or `4.1`."""
+    read_ahead: Annotated[int, BeforeValidator(read.size(128 * KIB, 1024 * MIB, "16 MiB"))] = 16 * MIB
+    """128 KiB (the kernel's default, too little for large files) to 1 GiB."""
+    fallback: Flag = False
+    """When RDMA does not work at the time of a run, mount over TCP and warn, instead of failing."""
+
+
+class NfsServer(Entry):
+    threads: Annotated[int, _number(1, 1024, "nfsd gains nothing from more than 1024 threads")] | None = None
+    """By default 4 for each processor, from 16 to 256."""
+    keep_old_versions: Flag = False
+    """Leave NFS 3 and 4.0 as the distribution set them, for exports of your own that need them."""
+
+
+class Switch(Entry):
+    os: Annotated[str, BeforeValidator(read.one_of("enterprise", "community", dell="enterprise"))]
+    """`enterprise` for Dell Enterprise SONiC, or `community`."""
+    model: Text | None = None
+    """The cages and modes of `Z9864F-ON`, `Z9332F-ON` and `S5232F-ON` are known. Others need `platform_file` to be
+    checked offline."""
+    breakouts: Any = None
+    """Front-panel cage: mode, such as `1: 8x100G`. Other cages keep the mode that they have."""
+    roce: Flag = False
+    """Lossless RoCE on the planned ports and on the hosts of their networks."""
+    platform_file: Text | None = None
+    """A copy of the switch's `platform.json`, in full or from the inventory's folder. Keep it where Ansible does not
+    take it for an inventory, such as `host_vars/core.platform.json`."""
+    mtu: Annotated[int, _number(1312, 9216, "SONiC's ports carry an MTU of 1312 to 9216")] = 9100
+    """Of the planned ports. No network on them may have more."""
+    fec: Annotated[str, BeforeValidator(read.one_of("rs", "fc", "none", "auto", off="none", false="none"))] | None = (
+        None
+    )
+    """For ports whose lanes are slower than 50G: `rs`, `fc`, `none` or `auto`. By default they keep theirs. Faster
+    lanes always get `rs`."""
+
+
+class People(Entry):
+    roster: Text | None = None
+    """A CSV file, in full or from the inventory's folder. Its usual place is `group_vars/all/people.csv`."""
+    groups: Any = None
+    """Group name: GID."""
+    directory: Any = Field(default=None, json_schema_extra={"later": True})

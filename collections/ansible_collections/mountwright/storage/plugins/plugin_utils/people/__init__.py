@@ -1,0 +1,1 @@
+"""The roster: read from a spreadsheet, checked, and merged with class lists."""

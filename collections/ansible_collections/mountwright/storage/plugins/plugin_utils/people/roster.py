@@ -1,0 +1,107 @@
+"""A sheet's rows as people, with every mistake named by its row."""
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..problems import NO_VALUE, Problems, nearest
+from ..spellings import BadValue
+from . import cells
+from .sheets import Sheet, read_sheet
+
+READERS: dict[str, Callable[[str], Any]] = {
+    "user": cells.account_name,
+    "uid": cells.account_number,
+    "name": cells.full_name,
+    "groups": cells.group_names,
+    "quota": cells.quota,
+    "ssh_key": cells.ssh_keys,
+    "state": cells.is_active,
+}
+
+
+@dataclass(frozen=True)
+class Person:
+    row: int
+    user: str
+    uid: int
+    name: str
+    groups: tuple[str, ...]
+    quota: int | None
+    ssh_keys: tuple[str, ...]
+    active: bool
+
+
+def read_roster(path: Path) -> Sheet:
+    sheet = read_sheet(path, lambda row: {"user", "uid"} <= set(map(cells.column_of, row)), "user, uid and name")
+    if sheet.is_workbook:
+        raise BadValue("a roster is a CSV file", "Save it as CSV, or merge it with `mountwright people import`.")
+    return sheet
+
+
+class Table:
+    """A sheet by our columns. `setting` is what errors are reported under."""
+
+    def __init__(self, sheet: Sheet, setting: str, problems: Problems, ignored: Container[str] = ()) -> None:
+        self.sheet, self.setting, self.problems = sheet, setting, problems
+        self.columns: dict[str, int] = {}
+        for index, heading in enumerate(sheet.header):
+            if heading.lower() in ignored:
+                continue
+            column = cells.column_of(heading)
+            if column and self.columns.setdefault(column, index) != index:
+                reason = f"the column {sheet.header[self.columns[column]]} means {column} too"
+                problems.error(setting, reason, "Rename or remove one of the two.", found=heading)
+            elif not column and (meant := nearest(heading, READERS, 0.8)):
+                problems.warn(setting, "this column is not read", f"Did you mean {meant}?", found=heading)
+
+    def error(self, row: int, column: str, reason: str, fix: str, found: object = NO_VALUE) -> None:
+        self.problems.error(self.setting, f"row {row}, {column}: {reason}", fix, found=found)
+
+    def records(self) -> Iterator[tuple[int, dict[str, str]]]:
+        width = max(index for index, heading in enumerate(self.sheet.header) if heading) + 1
+        for number, row in self.sheet.rows:
+            if row[0].startswith("#") and (self.columns.get("user") == 0 or not any(row[1:])):
+                continue
+            if any(row[width:]):
+                fix = f"Put a cell with a {self.sheet.separator!r} in it between quotation marks."
+                self.error(number, "its end", "it has more cells than the header", fix)
+                continue
+            if any(self._swallows_rows(cell, width) for cell in row):
+                self.error(number, "its end", "it runs on into the next rows", "Close the quotation mark in it.")
+                continue
+            record = {column: row[index] if index < len(row) else "" for column, index in self.columns.items()}
+            parts = (record.get(part, "") for part in ("first_name", "last_name"))
+            yield number, record | {"name": record.get("name") or " ".join(filter(None, parts))}
+
+    def _swallows_rows(self, cell: str, width: int) -> bool:
+        later_lines = [] if self.sheet.is_workbook else cell.splitlines()[1:]
+        return any(line.count(self.sheet.separator) == width - 1 > 0 for line in later_lines)
+
+    def read(self, row: int, column: str, cell: str) -> tuple[Any, ...]:
+        """The value in a tuple, which is empty after an error."""
+        try:
+            return (READERS[column](cell),)
+        except BadValue as bad:
+            self.error(row, column, bad.reason, bad.fix, NO_VALUE if column == "ssh_key" else cell)
+            return ()
+
+
+def people_in(sheet: Sheet, setting: str, problems: Problems) -> list[Person]:
+    table = Table(sheet, setting, problems)
+    if "password" in table.columns:
+        problems.error(
+            setting, "it has a password column", "Remove it; hashes go in the vault, as lab_password_hashes."
+        )
+    people = []
+    rows: dict[object, int] = {}
+    for number, record in table.records():
+        values = [value for column in READERS for value in table.read(number, column, record.get(column, ""))]
+        if len(values) < len(READERS):
+            continue
+        people.append(person := Person(number, *values))
+        for column, value in (("user", person.user), ("uid", person.uid)):
+            if (first := rows.setdefault(value, number)) != number:
+                table.error(number, column, f"row {first} has it too", f"Give each person their own {column}.", value)
+    return people

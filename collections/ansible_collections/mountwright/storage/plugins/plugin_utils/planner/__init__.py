@@ -1,0 +1,63 @@
+"""One pure function from declared values to the plan. Nothing here imports Ansible or looks at a host."""
+
+from typing import Any
+
+from ..lab import Declared, Lab, parse_lab
+from ..problems import Problems
+from .exports import plan_nfs_server
+from .groups import check_groups, check_variables, left_out
+from .links import check_networks, plan_links
+from .mounts import MountPlanner
+from .people import finish_folders, plan_accounts, plan_people
+from .shares import model_library_of, plan_shares
+from .switches import link_speeds, lossless_nics, plan_switches
+from .volumes import plan_volumes
+
+PLAN_VERSION = 1
+
+Plan = dict[str, Any]
+
+
+def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
+    """The plan may be used only if `problems` has no errors afterwards."""
+    lab = parse_lab(declared, problems)
+    check_groups(lab, problems)
+    check_variables(lab, problems)
+    check_networks(lab, problems)
+    links = plan_links(lab, problems)
+    volumes = plan_volumes(lab, problems)
+    shares = plan_shares(lab, volumes, problems)
+    mounts = MountPlanner(lab, links, shares, problems).plan()
+
+    hosts: dict[str, dict[str, Any]] = {}
+    for name in sorted({*lab.group("nfs_servers"), *lab.group("clients")}):
+        hosts[name] = {
+            "name": name,
+            "staged": lab.hosts[name].staged,
+            "retired": lab.hosts[name].retired,
+            "links": [link.as_json() for link in links[name]],
+            "mounts": [mount.as_json() for mount in mounts.get(name, [])],
+            "volumes": volumes.get(name, {}),
+            "folders": [],
+            "exports": [],
+            "nfs_server": None,
+        }
+    for name in lab.group("nfs_servers"):
+        hosts[name] |= plan_nfs_server(lab.hosts[name], shares, mounts)
+    switches = plan_switches(lab, links, problems)
+    people = plan_people(lab, problems)
+    finish_folders(lab, hosts, people, problems)
+    nics, speeds = lossless_nics(switches, hosts), link_speeds(switches, links, problems)
+    for name, host in hosts.items():
+        host["roce"], host["link_speeds"] = nics[name], speeds[name]
+        host["accounts"] = plan_accounts(lab, name, host, shares)
+        host["model_library"] = model_library_of(name, shares)
+    return lab, {
+        "version": PLAN_VERSION,
+        "hosts": hosts,
+        "switches": switches,
+        "minio": {"pools": []},
+        "people": people,
+        "groups": lab.people_groups,
+        "left_out": left_out(lab, problems),
+    }

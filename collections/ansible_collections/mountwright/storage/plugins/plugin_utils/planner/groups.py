@@ -1,0 +1,77 @@
+"""Groups, host names and variable names: what is misspelt, misplaced or not acted on."""
+
+import re
+
+from ..lab import HOST_VARIABLES, LAB_VARIABLES, LATER_VARIABLES, SECRET_VARIABLES, SWITCH_VARIABLES, Lab
+from ..model import Share
+from ..problems import Problems, nearest, some
+
+GROUPS = ("nfs_servers", "clients", "switches")
+LATER_GROUPS = ("minio_servers", "beegfs_mgmt", "beegfs_meta", "beegfs_storage", "archive_servers")
+KNOWN_GROUPS = (*GROUPS, *LATER_GROUPS)
+READ_VARIABLES = (*LAB_VARIABLES, *HOST_VARIABLES, *SWITCH_VARIABLES, *SECRET_VARIABLES)
+_FOR_A_REJOIN = ("lab_host_key", "lab_address", "lab_first_user", "lab_admin_key", "lab_new_identity")
+CONSENT_VARIABLES = ("lab_erase", "lab_disrupt", "lab_reboot", *_FOR_A_REJOIN)
+_CLOSE = 0.8
+
+
+def check_groups(lab: Lab, problems: Problems) -> None:
+    placed = {host for group in KNOWN_GROUPS for host in lab.group(group)}
+    if not placed:
+        problems.error(
+            "groups",
+            "no host is in a group that Mountwright knows",
+            "Put hosts in nfs_servers and clients; `mountwright init` writes an example.",
+        )
+    for group, members in lab.declared.groups.items():
+        if group not in KNOWN_GROUPS and (meant := nearest(group, KNOWN_GROUPS, _CLOSE)):
+            _check_near_miss(lab, group, meant, sorted(set(members) - set(lab.group(meant))), problems)
+    for name in sorted(placed):
+        if not re.fullmatch(r"\w[\w.-]{0,252}", name, re.ASCII):
+            fix = "Use letters, digits, dots, dashes and underscores."
+            problems.error("hosts", "this is not a host name", fix, found=name, host=name)
+    for name in sorted(lab.declared.strays):
+        reason = "the host has storage settings but is in no known group, so it is left alone"
+        problems.warn("groups", reason, "Add it to clients, nfs_servers or switches.", host=name)
+
+
+def _check_near_miss(lab: Lab, group: str, meant: str, strays: list[str], problems: Problems) -> None:
+    if not strays:
+        return
+    # dns_servers is one letter from nfs_servers, and a fair name for hosts that are none of our business.
+    unrelated = lab.group(meant) and lab.declared.strays.isdisjoint(strays)
+    report = problems.warn if unrelated else problems.error
+    reason = f"Mountwright does not know this group, so it would leave out {some(strays)}"
+    report(f"groups.{group}", reason, f"Did you mean {meant}?", found=group)
+
+
+def check_variables(lab: Lab, problems: Problems) -> None:
+    known = (*READ_VARIABLES, *LATER_VARIABLES)
+    for name, hosts in lab.declared.other_variables.items():
+        host = hosts[0] if len(hosts) == 1 else None
+        if name in CONSENT_VARIABLES:
+            fix = f"Remove it, and pass `-e {name}=...` to the one run that needs it."
+            problems.error(name, "consent lasts for one run, so it cannot be in the inventory", fix, host=host)
+        elif name in known:
+            continue
+        elif meant := nearest(name, (*known, *CONSENT_VARIABLES), _CLOSE):
+            problems.error(name, "there is no such variable", f"Did you mean {meant}?", found=name, host=host)
+        else:
+            problems.warn(name, "Mountwright does not read this variable", "Check its name.", found=name, host=host)
+
+
+def is_for_later(lab: Lab, share: Share) -> bool:
+    return share.type != "nfs" or (share.per_user and bool(lab.people.directory) and not lab.people.roster)
+
+
+def left_out(lab: Lab, problems: Problems) -> list[str]:
+    """Settings of the contract that this version accepts and does not act on."""
+    paths = [f"groups.{group}" for group in LATER_GROUPS if lab.group(group)]
+    paths += [name for name in LATER_VARIABLES if name in lab.declared.other_variables]
+    paths += ["lab_people.directory"] if lab.people.directory else []
+    paths += [f"lab_shares.{name}" for name, share in lab.shares.items() if is_for_later(lab, share)]
+    volumes = [item for host in lab.hosts.values() for item in host.volumes.items()]
+    paths += sorted({f"lab_volumes.{name}" for name, volume in volumes if volume.beegfs is not None})
+    for path in paths:
+        problems.warn(path, "left out, because this version does not build it yet", "Set it up by other means.")
+    return paths

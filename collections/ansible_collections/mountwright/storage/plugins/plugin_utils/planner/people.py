@@ -1,0 +1,93 @@
+"""People: their accounts on each host, and their folders in per-user shares."""
+
+from typing import Any
+
+from ..lab import Lab
+from ..people.roster import Person, people_in
+from ..problems import Problems, suggest
+from ..spellings import format_size
+from .shares import PlannedShare
+
+ROSTER = "lab_people.roster"
+_MOST_GROUPS = 15  # sec=sys carries 16, and one is the person's own
+
+Planned = dict[str, Any]
+
+
+def plan_people(lab: Lab, problems: Problems) -> list[Planned]:
+    people = people_in(lab.declared.roster, ROSTER, problems) if lab.declared.roster else []
+    names: dict[int, str] = {}
+    for name, number in lab.people_groups.items():
+        if names.setdefault(number, name) != name:
+            reason = f"{names[number]} has this number too"
+            problems.error(f"lab_people.groups.{name}", reason, "Give each group its own.", found=number)
+    logins = {user for host, user in lab.declared.logins.items() if host not in lab.switches}
+    for person in people:
+        _check(lab, person, names, logins, problems)
+    return [
+        {
+            "user": person.user,
+            "uid": person.uid,
+            "name": person.name,
+            "groups": list(person.groups),
+            "state": "active" if person.active else "left",
+            "quota_bytes": person.quota,
+            "ssh_keys": list(person.ssh_keys),
+        }
+        for person in people
+    ]
+
+
+def _check(lab: Lab, person: Person, groups_by_number: dict[int, str], logins: set[str], problems: Problems) -> None:
+    def refuse(column: str, reason: str, fix: str, found: object) -> None:
+        problems.error(ROSTER, f"row {person.row}, {column}: {reason}", fix, found=found)
+
+    for group in person.groups:
+        if group not in lab.people_groups and not problems.reported(f"lab_people.groups.{group}"):
+            fix = suggest(group, lab.people_groups, "Give it a number in lab_people.groups.")
+            refuse("groups", "there is no such group", fix, group)
+    if len(person.groups) > _MOST_GROUPS:
+        refuse("groups", f"NFS carries only {_MOST_GROUPS} groups beside a person's own", "Drop some.", person.groups)
+    if person.user in lab.people_groups:
+        refuse("user", "a group has this name, which the person's own group needs", "Rename one.", person.user)
+    if group_name := groups_by_number.get(person.uid):
+        refuse("uid", f"the group {group_name} has this number, which their own group needs", "Change one.", person.uid)
+    if (holder := lab.declared.issued_uids.get(person.uid, person.user)) != person.user:
+        refuse(
+            "uid", f"it was given to {holder}, whose files it may still own", "Use one that was never used.", person.uid
+        )
+    if person.user in logins:
+        refuse("user", "Ansible logs in as this user, whose account is not ours to manage", "Use another.", person.user)
+    if person.uid == 1000:
+        reason = f"row {person.row}, uid: the first user of every new desktop has it"
+        problems.warn(ROSTER, reason, "Use one from 2000.", found=person.uid)
+
+
+def finish_folders(lab: Lab, hosts: dict[str, Planned], people: list[Planned], problems: Problems) -> None:
+    """Owners become numbers, which check mode can use before the accounts exist."""
+    users = {person["user"]: person["uid"] for person in people}
+    for folder in (folder for host in hosts.values() for folder in host["folders"]):
+        for key, numbers in (("owner", users), ("group", users | lab.people_groups)):
+            folder[key] = str(numbers[folder[key]]) if folder[key] in numbers else folder[key]
+        if per_user := folder["per_user"]:
+            limits = [
+                per_user["user_quota_bytes"] if each["quota_bytes"] is None else each["quota_bytes"] for each in people
+            ]
+            if (total := per_user["total_bytes"]) and (not all(limits) or sum(limits) > total):
+                reason = "XFS cannot nest quotas, and people's own allow more, so only `verify` watches this total"
+                fix = "Lower `user_quota` if it must hold."
+                problems.warn(f"lab_shares.{folder['share']}.quota", reason, fix, found=format_size(total))
+
+
+def plan_accounts(lab: Lab, name: str, host: Planned, shares: list[PlannedShare]) -> Planned:
+    """How one host treats the roster."""
+    mounted = [share for share in shares if name in share.clients and share.declared.per_user]
+    served = [folder["path"] for folder in host["folders"] if folder["per_user"]]
+    is_server, is_desktop = name in lab.group("nfs_servers"), name in lab.group("clients") and not host["retired"]
+    return {
+        "admits": is_desktop or is_server,
+        "logins": is_desktop,
+        "home": next((share.declared.mount for share in mounted if share.declared.home), None),
+        "links": {share.name: share.declared.mount for share in mounted if not share.declared.home},
+        "folders": served + ([] if is_server else [share.declared.mount for share in mounted]),
+    }

@@ -1,0 +1,157 @@
+"""Each switch's part of the plan, and what lossless RoCE asks of the hosts."""
+
+from collections import Counter
+from typing import Any
+
+from ...module_utils.fabric import lossless, marks
+from ...module_utils.fabric.modes import Child, format_speed, needs_fec
+from ..lab import Lab
+from ..problems import Problems
+from .cages import Hardware, plan_hardware
+from .links import PlannedLink
+from .ports import Cable, Cables, PortPlanner
+
+Planned = dict[str, Any]
+
+
+def plan_switches(lab: Lab, links: dict[str, list[PlannedLink]], problems: Problems) -> dict[str, Planned]:
+    for name in sorted({*lab.group("nfs_servers"), *lab.group("clients")} & set(lab.group("switches"))):
+        problems.error("groups", "a switch cannot be a server or a client too", "Keep it in one group.", host=name)
+    hardware = {name: plan_hardware(lab, name, switch, problems) for name, switch in lab.switches.items()}
+    cables = PortPlanner(lab, hardware, problems).plan(links)
+    placed = {(cable.host, cable.interface) for ports in cables.values() for cable in ports.values()}
+    cabled = {(host, link.declared.interface) for host in links if not lab.hosts[host].retired for link in links[host]}
+    shared: Planned = {
+        "lab_vlans": sorted(network.vlan for network in lab.networks.values() if network.vlan),
+        "lab_hosts": sorted(links),
+        "links_without_port": sorted(marks.owner(*end) for end in cabled - placed),
+    }
+    switches = {name: _switch(lab, name, hardware[name], cables[name]) | shared for name in hardware}
+    for name, switch in switches.items():
+        _warn_of_bandwidth(lab, switch["ports"], problems)
+        if switch["os"] == "community":
+            switch["config_db"] = _config_db(switch, hardware[name]) if hardware[name].has_names else None
+    return switches
+
+
+def _switch(lab: Lab, name: str, hardware: Hardware, cables: Cables) -> Planned:
+    ports = [_port(lab, hardware, *place, cable) for place, cable in sorted(cables.items())]
+    return {
+        "name": name,
+        **hardware.declared.model_dump(include={"os", "mtu", "fec", "roce"}),
+        "model": hardware.model or hardware.declared.model,
+        "staged": lab.hosts[name].staged,
+        "breakouts": {str(cage): mode for cage, mode in sorted(hardware.breakouts.items())},
+        "vlans": sorted({vlan for port in ports for vlan in (port["untagged"], *port["tagged"]) if vlan}),
+        "ports": ports,
+    }
+
+
+def _port(lab: Lab, hardware: Hardware, cage: int, number: int, cable: Cable) -> Planned:
+    children, host = hardware.children(cage), lab.hosts[cable.host]
+    child = children[number - 1]
+    vlans = {link.network.vlan or 0: link.declared.tagged for link in cable.links}
+    return {
+        "cage": cage,
+        "child": number,
+        "label": f"{cage}/{number}" if len(children) > 1 else str(cage),
+        "name": child.name if hardware.has_names else None,
+        "speed": child.speed or None,
+        "lanes": len(child.lanes) or None,
+        "fec": _fec(hardware, child),
+        "host": cable.host,
+        "interface": cable.interface,
+        "needs_link": not host.staged,
+        "networks": [link.declared.network for link in cable.links],
+        "untagged": next((vlan for vlan, tagged in vlans.items() if not tagged), None),
+        "tagged": sorted(vlan for vlan, tagged in vlans.items() if tagged),
+        "description": marks.describe(cable.host, cable.interface, vlans),
+    }
+
+
+def _fec(hardware: Hardware, child: Child) -> str | None:
+    if needs_fec(child.speed, len(child.lanes)):
+        return "rs"
+    kept_from_breakout = hardware.has_names and needs_fec(child.first_speed, len(child.lanes))
+    return hardware.declared.fec or ("rs" if kept_from_breakout else None)
+
+
+def _warn_of_bandwidth(lab: Lab, ports: list[Planned], problems: Problems) -> None:
+    totals: dict[str, Counter[str]] = {"nfs_servers": Counter(), "clients": Counter()}
+    for group, total in totals.items():
+        members = set(lab.group(group))
+        for port in (port for port in ports if port["host"] in members):
+            total.update(dict.fromkeys(port["networks"], port["speed"] or 0))
+    for network, served in totals["nfs_servers"].items():
+        if 0 < served < (asked := totals["clients"][network]):
+            reason = f"its clients have {format_speed(asked)} of bandwidth, and its servers only {format_speed(served)}"
+            fix = "Clients that read at once will share that; add a server link, or move some to another network."
+            problems.warn(f"lab_networks.{network}", reason, fix)
+
+
+def _config_db(switch: Planned, hardware: Hardware) -> lossless.Tables:
+    """The rows that we own, on a switch that was in its factory state."""
+    ports = {(port["cage"], port["child"]): port for port in switch["ports"]}
+    cages = hardware.cages or {}
+    tables: lossless.Tables = {"PORT": {}, "BREAKOUT_CFG": {}, "VLAN": {}, "VLAN_MEMBER": {}}
+    for cage in sorted({*hardware.breakouts, *(cage for cage, _ in ports)}):
+        children = hardware.children(cage)
+        if written := hardware.breakouts.get(cage):
+            tables["BREAKOUT_CFG"][cages[cage].parent] = {"brkout_mode": cages[cage].mode_for(written)}
+        for number, child in enumerate(children, 1):
+            row = {
+                "alias": child.alias,
+                "lanes": ",".join(child.lanes),
+                "speed": child.speed,
+                "index": cage,
+                "subport": number if len(children) > 1 else 0,
+                "fec": _fec(hardware, child),
+                "mtu": switch["mtu"],
+                "admin_status": "up",
+                "description": ports.get((cage, number), {}).get("description", marks.SPARE),
+            }
+            tables["PORT"][child.name] = {key: str(value) for key, value in row.items() if value is not None}
+    tables["VLAN"] = {f"Vlan{vlan}": {"vlanid": str(vlan)} for vlan in switch["vlans"]}
+    for port in ports.values():
+        for vlan in filter(None, (port["untagged"], *port["tagged"])):
+            mode = "untagged" if vlan == port["untagged"] else "tagged"
+            tables["VLAN_MEMBER"][f"Vlan{vlan}|{port['name']}"] = {"tagging_mode": mode}
+    if switch["roce"] and ports:
+        tables |= lossless.tables((port["name"] for port in ports.values()), {})
+    return tables
+
+
+def lossless_nics(switches: dict[str, Planned], hosts: dict[str, Planned]) -> dict[str, list[Planned]]:
+    """For each host, its NICs on networks that a switch with `roce` carries."""
+    networks = {
+        name for each in switches.values() if each["roce"] for port in each["ports"] for name in port["networks"]
+    }
+
+    def of(host: Planned) -> list[Planned]:
+        uses_rdma = any("proto=rdma" in mount["options"] for mount in host["mounts"])
+        uses_rdma |= bool(host["nfs_server"] and host["nfs_server"]["rdma"])
+        names = {link["interface"] for link in host["links"] if link["network"] in networks}
+        return [{"interface": name, "rdma": uses_rdma, **lossless.host_values()} for name in sorted(names)]
+
+    return {name: of(host) for name, host in hosts.items()}
+
+
+def link_speeds(
+    switches: dict[str, Planned], links: dict[str, list[PlannedLink]], problems: Problems
+) -> dict[str, dict[str, int | None]]:
+    """For each host's NICs, in Mb/s. The speed of a cage that is left as it is, is only a guess."""
+    of_ports = {
+        (port["host"], port["interface"]): port["speed"]
+        for switch in switches.values()
+        for port in switch["ports"]
+        if str(port["cage"]) in switch["breakouts"]
+    }
+    speeds: dict[str, dict[str, int | None]] = {host: {} for host in links}
+    for host, own in speeds.items():
+        for path, link in ((each.path, each.declared) for each in links[host]):
+            of_port = of_ports.get((host, link.interface))
+            own[link.interface] = link.speed or own.get(link.interface) or of_port
+            if link.speed and of_port and link.speed > of_port:
+                reason, found = f"its switch port runs at {format_speed(of_port)}", format_speed(link.speed)
+                problems.error(f"{path}.speed", reason, "Remove it, or change the breakout.", found=found, host=host)
+    return speeds

@@ -1,0 +1,120 @@
+"""Servers' volumes: their disks, stripes and capacity."""
+
+import re
+from typing import Any
+
+from ..lab import Lab
+from ..model import Volume
+from ..problems import Problems
+from ..spellings import KIB
+from .paths import check_mount_point, overlap
+
+FEWEST_DISKS = {0: 2, 1: 2, 5: 3, 6: 4, 10: 4}
+_MOST_DISKS = 253
+_LONGEST_NAME = 29  # md stores 32 bytes, and ours start with "mw-"
+_DEFAULT_CHUNK = 512 * KIB
+# These IDs hold a serial number, so they name one disk in the whole lab, not one on each server.
+_WORLDWIDE = re.compile(r"/dev/disk/by-id/(nvme|wwn|ata|scsi)-")
+
+Volumes = dict[str, dict[str, dict[str, Any]]]
+
+
+def plan_volumes(lab: Lab, problems: Problems) -> Volumes:
+    planned: Volumes = {}
+    claims: dict[tuple[str, str], list[tuple[str, str]]] = {}
+    for host in lab.group("nfs_servers"):
+        planned[host] = {}
+        for name, volume in lab.hosts[host].volumes.items():
+            check = _VolumeCheck(host, name, volume, problems)
+            check.backing()
+            check.mount_point(planned[host])
+            check.disks_are_its_own(claims)
+            if volume.beegfs is None:
+                planned[host][name] = _as_json(volume)
+    for host in sorted(set(lab.group("clients")) - set(planned)):
+        if lab.hosts[host].volumes:
+            reason = "the host is not in nfs_servers, so its volumes are not built"
+            problems.warn("lab_volumes", reason, "Add it to that group, or set them on the server only.", host=host)
+    return planned
+
+
+def _as_json(volume: Volume) -> dict[str, Any]:
+    count = len(volume.disks or ())
+    data_disks = {None: 1, 0: count, 1: 1, 5: count - 1, 6: count - 2, 10: count / 2}[volume.raid]
+    striped = volume.raid not in (None, 1)
+    return {
+        "mount": volume.mount,
+        "disks": list(volume.disks or ()),
+        "raid": volume.raid,
+        "device": volume.device,
+        "existing": volume.existing,
+        "chunk_bytes": (volume.chunk or _DEFAULT_CHUNK) if striped else volume.chunk,
+        "data_disks": volume.data_disks,
+        "threads": volume.threads,
+        "stripe_cache": volume.stripe_cache,
+        "usable_bytes": int(volume.disk_size * data_disks) if volume.disk_size else None,
+    }
+
+
+class _VolumeCheck:
+    def __init__(self, host: str, name: str, volume: Volume, problems: Problems) -> None:
+        self.host, self.name, self.volume, self.problems = host, name, volume, problems
+        self.path = f"lab_volumes.{name}"
+
+    def refuse(self, key: str, reason: str, fix: str, found: object) -> None:
+        self.problems.error(f"{self.path}{key}", reason, fix, found=found, host=self.host)
+
+    def given(self, key: str) -> bool:
+        value = getattr(self.volume, key)
+        return (value is not None and value is not False) or self.problems.reported(f"{self.path}.{key}", self.host)
+
+    def backing(self) -> None:
+        volume = self.volume
+        kinds = [key for key in ("disks", "device", "existing") if self.given(key)]
+        if len(kinds) != 1:
+            fix = "Give exactly one of `disks` with `raid`, `device`, or `existing: true`."
+            self.refuse("", "a volume has one kind of backing", fix, kinds)
+        elif kinds == ["disks"]:
+            self._array()
+        elif volume.raid is not None:
+            self.refuse(".raid", "a RAID level goes with `disks` only", "Remove it.", volume.raid)
+        elif kinds == ["device"] and self.given("chunk") != self.given("data_disks"):
+            self.refuse("", "a device's stripe takes both `chunk` and `data_disks`", "Give both or neither.", kinds)
+
+    def _array(self) -> None:
+        level, disks = self.volume.raid, self.volume.disks
+        if len(self.name) > _LONGEST_NAME:
+            self.refuse("", "md cannot store so long a name", f"Use up to {_LONGEST_NAME} characters.", self.name)
+        if self.volume.data_disks:
+            self.refuse(".data_disks", "it follows from `disks` and `raid`", "Remove it.", self.volume.data_disks)
+        if not self.given("raid"):
+            fix = "Add `raid`: 0, 1, 5, 6 or 10. For a single disk, use `device`."
+            self.problems.error(f"{self.path}.raid", "disks need a RAID level", fix, host=self.host)
+        if level is None or disks is None:
+            return
+        if not FEWEST_DISKS[level] <= len(disks) <= _MOST_DISKS:
+            reason = f"RAID {level} takes at least {FEWEST_DISKS[level]} disks and at most {_MOST_DISKS}"
+            fix = "Change the disks or the level. For a single disk, use `device`."
+            self.refuse(".disks", reason, fix, len(disks))
+        elif level == 0:
+            reason = "one failed disk loses the whole volume"
+            self.problems.warn(f"{self.path}.raid", reason, "Keep only scratch data on it.", found=0, host=self.host)
+
+    def mount_point(self, earlier: dict[str, dict[str, Any]]) -> None:
+        mount, path = self.volume.mount, f"{self.path}.mount"
+        if check_mount_point(mount, path, self.problems, host=self.host, already_mounted=self.volume.existing):
+            for name, other in earlier.items():
+                if overlap(mount, other["mount"]):
+                    reason = f"it collides with volume {name} at {other['mount']}"
+                    self.refuse(".mount", reason, "Mount volumes side by side.", mount)
+
+    def disks_are_its_own(self, claims: dict[tuple[str, str], list[tuple[str, str]]]) -> None:
+        key, disks = (".device", [self.volume.device]) if self.volume.device else (".disks", self.volume.disks or ())
+        for disk in disks:
+            whole = re.sub(r"-part\d+$", "", disk)
+            earlier = claims.setdefault(("" if _WORLDWIDE.match(disk) else self.host, whole), [])
+            for other, owner in earlier:
+                if disk == other or whole in (disk, other):
+                    self.refuse(key, f"this disk is named twice; {owner} has it", "Name each disk once.", disk)
+                    break
+            earlier.append((disk, f"volume {self.name} on {self.host}"))

@@ -1,0 +1,81 @@
+"""What is wrong with an inventory, collected so that all of it is reported in one go."""
+
+import difflib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+NO_VALUE = object()
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    host: str | None
+    message: str
+
+
+@dataclass
+class Problems:
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    _broken: set[tuple[str | None, str]] = field(default_factory=set)
+
+    def error(self, path: str, reason: str, fix: str, *, found: object = NO_VALUE, host: str | None = None) -> None:
+        self.errors.append(Problem(path, host, _sentence(found, reason, fix)))
+        self._broken.add((host, path))
+
+    def warn(self, path: str, reason: str, fix: str, *, found: object = NO_VALUE, host: str | None = None) -> None:
+        self.warnings.append(Problem(path, host, _sentence(found, reason, fix)))
+
+    def reported(self, path: str, host: str | None = None) -> bool:
+        """Whether this very setting has an error, so that what follows from it need not be reported too."""
+        return (host, path) in self._broken
+
+
+def _sentence(found: object, reason: str, fix: str) -> str:
+    if found is NO_VALUE:
+        return f"{reason[0].upper()}{reason[1:]}. {fix}"
+    return f"Found {show(found)}: {reason}. {fix}"
+
+
+def show(value: object) -> str:
+    """A value on one line. A mapping is shown by its keys alone, since it may hold a secret."""
+    if isinstance(value, dict):
+        text = "{" + ", ".join(f"{key}: ..." for key in value) + "}"
+    elif isinstance(value, list | tuple):
+        text = "[" + ", ".join(show(item) for item in value[:12]) + "]"
+    else:
+        text = json.dumps(value, ensure_ascii=False, default=str)
+    text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return text if len(text) <= 160 else f"{text[:157]}..."
+
+
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_folded = {candidate.lower(): candidate for candidate in known}
+    matches = difflib.get_close_matches(name.lower().replace("-", "_"), by_folded, n=1, cutoff=cutoff)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggest(name: str, known: Iterable[str], otherwise: str = "Declare it first.") -> str:
+    choices = sorted(known)
+    if match := nearest(name, choices):
+        return f"Did you mean {match}?"
+    return f"Use one of: {some(choices, 16)}." if choices else otherwise
+
+
+def some(names: Iterable[str], most: int = 4) -> str:
+    listed = list(names)
+    rest = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + rest
+
+
+def as_lines(problems: Iterable[Problem]) -> list[str]:
+    """One line for each problem; one that many hosts inherit from a group is said once."""
+    hosts: dict[tuple[str, str], list[str]] = {}
+    for problem in problems:
+        hosts.setdefault((problem.path, problem.message), []).extend([problem.host] if problem.host else [])
+    return [
+        f"{path} on {some(names)}: {message}" if names else f"{path}: {message}"
+        for (path, message), names in hosts.items()
+    ]

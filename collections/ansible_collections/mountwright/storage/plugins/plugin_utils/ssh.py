@@ -1,0 +1,72 @@
+"""Reach a host with plain ssh, by the same settings that Ansible would use."""
+
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ansible import constants
+from ansible.plugins.loader import connection_loader
+
+_SILENT = re.compile(r"(connect to host .*|connect failed): (Connection timed out|No route to host|Host is down)")
+_NO_MDNS = re.compile(r"Could not resolve hostname \S+\.local\.?:")
+NO_LOGIN = "PreferredAuthentications=none"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    words: tuple[str, ...]
+    """The program, its options, and last the host."""
+
+    @classmethod
+    def of(cls, variables: Mapping[str, Any]) -> "Endpoint | None":
+        """None for a host that Ansible does not reach by ssh."""
+        if not str(variables.get("ansible_connection", constants.DEFAULT_TRANSPORT)).endswith(("ssh", "smart")):
+            return None
+        plugin = connection_loader.get("ssh", class_only=True)._load_name
+
+        def setting(name: str) -> str:
+            value = constants.config.get_config_value(name, None, "connection", plugin, variables=variables)
+            return "" if value is None else str(value)
+
+        words = [setting("ssh_executable")]
+        for option, name in (("-p", "port"), ("-l", "remote_user"), ("-i", "private_key_file")):
+            words += [option, os.path.expanduser(setting(name))] if setting(name) else []
+        for name in ("ssh_args", "ssh_common_args", "ssh_extra_args"):
+            words += shlex.split(setting(name))
+        return cls((*words, "--", setting("host")))
+
+    def at(self, address: str) -> "Endpoint":
+        return Endpoint((*self.words[:-1], address))
+
+    def run(self, *options: str, flags: tuple[str, ...] = (), seconds: int = 30) -> tuple[int, str]:
+        """Runs `true` on the host. ssh keeps the first value of an option, so ours come first."""
+        ours = [*options, "BatchMode=yes", "ControlPath=none", "StrictHostKeyChecking=yes", f"ConnectTimeout={seconds}"]
+        command = [
+            self.words[0],
+            *flags,
+            *(f"-o{option}" for option in [*ours, "LogLevel=INFO"]),
+            *self.words[1:],
+            "true",
+        ]
+        try:
+            done = subprocess.run(
+                command, input="", capture_output=True, text=True, timeout=2 * seconds + 5, check=False
+            )
+        except (subprocess.TimeoutExpired, OSError) as error:
+            return 255, str(error)
+        return done.returncode, done.stdout + done.stderr
+
+    def settings(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for line in self.run(flags=("-G",))[1].splitlines():
+            found.setdefault(line.partition(" ")[0], []).append(line.partition(" ")[2])
+        return found
+
+
+def is_switched_off(said: str) -> bool:
+    """Silence only. A refusal, a changed key or a name that does not resolve is something to put right."""
+    return bool(_SILENT.search(said) or _NO_MDNS.search(said))
