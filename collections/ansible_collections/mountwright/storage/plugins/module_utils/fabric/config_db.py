@@ -1,0 +1,108 @@
+"""Community SONiC's config_db, read as a `State`."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from . import lossless
+from .modes import Cage
+from .state import Port, State
+
+Tables = dict[str, dict[str, dict[str, Any]]]
+_UNDERSTOOD = ("PORT", "BREAKOUT_CFG", "INTERFACE", "VLAN_MEMBER", "PORTCHANNEL_MEMBER")
+
+
+def state_of(tables: Tables, cages: dict[int, Cage], link_speeds: dict[str, int]) -> State:
+    state = State(roce_obstacle=_roce_obstacle(tables))
+    state.vlans = {int(name[len("Vlan") :]) for name in tables.get("VLAN", {})}
+    reader, rows = _PortReader(tables), tables.get("PORT", {})
+    by_first_lane = {row.get("lanes", "").partition(",")[0]: name for name, row in rows.items()}
+    for number, cage in cages.items():
+        names = [by_first_lane[lane] for lane in cage.lanes if lane in by_first_lane]
+        for child, name in enumerate(names, 1):
+            state.ports[number, child] = reader.port(name, rows[name], link_speeds.get(name, 0))
+        if mode := tables.get("BREAKOUT_CFG", {}).get(cage.parent, {}).get("brkout_mode"):
+            state.modes[number] = mode
+    return state
+
+
+def metadata(tables: Tables) -> dict[str, Any]:
+    return tables.get("DEVICE_METADATA", {}).get("localhost", {})
+
+
+def _roce_obstacle(tables: Tables) -> str:
+    if reason := lossless.obstacle_on(metadata(tables).get("platform", "")):
+        return f"{reason}. Remove `roce`."
+    if "ingress_lossless_pool" not in tables.get("BUFFER_POOL", {}):
+        return (
+            "the switch has no ingress_lossless_pool. `config qos reload` makes one where the platform has buffer "
+            "templates; it also resets all other QoS settings, so it is left to you."
+        )
+    if metadata(tables).get("buffer_model") == "dynamic":
+        return "the dynamic buffer model is not supported. Remove `roce`, and set QoS up by other means."
+    return ""
+
+
+class _PortReader:
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self.members: dict[str, dict[int, str]] = defaultdict(dict)
+        self.addresses: dict[str, list[str]] = defaultdict(list)
+        self.obstacles: dict[str, list[str]] = defaultdict(list)
+        self.mentions: dict[str, set[str]] = defaultdict(set)
+        for key, row in tables.get("VLAN_MEMBER", {}).items():
+            vlan, _, name = key.partition("|")
+            self.members[name][int(vlan[len("Vlan") :])] = row.get("tagging_mode", "untagged")
+        for key in tables.get("INTERFACE", {}):
+            name, _, address = key.partition("|")
+            self.addresses[name] += [address] if address else []
+        self._find_obstacles()
+        for table in tables.keys() - _UNDERSTOOD:
+            for name in _ports_named_in(table, tables[table]):
+                self.mentions[name].add(table)
+        peers = tables.get("BGP_NEIGHBOR", {}).values()
+        self.placeholders = {
+            f"{peer.get('local_addr')}/31"
+            for peer in peers
+            if re.fullmatch(r"ARISTA\d+T[02]", peer.get("name", "")) and peer.get("local_addr", "").startswith("10.0.")
+        }
+
+    def _find_obstacles(self) -> None:
+        for name, addresses in self.addresses.items():
+            # Removing the last address removes the INTERFACE row only if nothing else is in it.
+            if not addresses or set(self.tables["INTERFACE"].get(name, {})) - {"NULL"}:
+                self.obstacles[name].append("is a router interface")
+        for key in self.tables.get("PORTCHANNEL_MEMBER", {}):
+            group, _, name = key.partition("|")
+            self.obstacles[name].append(f"is a member of {group}")
+        for session, row in self.tables.get("MIRROR_SESSION", {}).items():
+            self.obstacles[row.get("dst_port", "")].append(f"is the destination of the mirror session {session}")
+
+    def port(self, name: str, row: dict[str, Any], link_speed: int) -> Port:
+        members, addresses = self.members[name], self.addresses[name]
+        description = row.get("description", "")
+        return Port(
+            name=name,
+            speed=int(row.get("speed", 0)),
+            lanes=len(row["lanes"].split(",")),
+            mtu=int(row.get("mtu", 0)),
+            fec=row.get("fec", "none"),
+            enabled=row.get("admin_status") == "up",
+            description="" if description == row.get("alias") else description,
+            untagged=next((vlan for vlan, mode in members.items() if mode == "untagged"), None),
+            tagged=frozenset(vlan for vlan, mode in members.items() if mode != "untagged"),
+            addresses=tuple(addresses),
+            lossless=lossless.is_lossless(name, self.tables),
+            has_factory_address=len(addresses) == 1 and addresses[0] in self.placeholders,
+            obstacles=tuple(self.obstacles[name]),
+            mentioned_in=tuple(sorted(self.mentions[name])),
+            link_speed=link_speed,
+        )
+
+
+def _ports_named_in(table: str, rows: dict[str, dict[str, Any]]) -> set[str]:
+    # The `port` of a neighbour is a port of the other device.
+    text = repr(list(rows) if table == "DEVICE_NEIGHBOR" else rows)
+    return set(re.findall(r"(?<=['|,])Ethernet\d+(?=['|,.])", text))

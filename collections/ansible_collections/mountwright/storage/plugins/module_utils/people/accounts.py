@@ -1,0 +1,125 @@
+"""What the roster means for a host's account databases. Accounts are locked, and never removed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from .databases import Databases
+
+Person = dict[str, Any]
+
+# In the last part of the comment field, which only root can change.
+_MARK = ",,,,mountwright"
+_NO_LOGIN, _NO_HOME = "/usr/sbin/nologin", "/nonexistent"
+_HASH = re.compile(r"\$(y|gy|7|2[aby]|6|5)\$[./A-Za-z0-9$=,]{20,300}")
+
+
+def ours(databases: Databases) -> dict[str, int]:
+    rows = databases.passwd.rows.items()
+    return {user: int(row[2]) for user, row in rows if len(row) == 7 and row[4].endswith(_MARK[3:])}
+
+
+def clashes(databases: Databases, people: list[Person], groups: Mapping[str, int]) -> Iterator[str]:
+    own, users = ours(databases), databases.passwd.names_by_number()
+    for person in people:
+        user, uid = person["user"], person["uid"]
+        if own.get(user, uid) != uid:
+            yield changed_uid(user, own[user], uid)
+        elif user in databases.passwd.rows and user not in own:
+            yield f"This host has its own account {user}. Give the person another login in the roster."
+        elif (holder := users.get(str(uid), user)) != user:
+            yield f"UID {uid} of {user} belongs to the account {holder} on this host. Give {user} an unused UID."
+    holders = databases.group.names_by_number()
+    personal = {person["user"]: person["uid"] for person in people if own.get(person["user"]) is None}
+    for name, number in {**personal, **groups}.items():
+        if name in databases.group.rows and (found := databases.group.rows[name][2]) != str(number):
+            yield f"The group {name} is {found} on this host, not {number}. Files keep numbers, so use another name."
+        elif (holder := holders.get(str(number), name)) != name:
+            yield f"The number {number} of the group {name} belongs to {holder} on this host. Choose an unused one."
+
+
+def changed_uid(user: str, old: int, new: int) -> str:
+    return (
+        f"{user} has UID {old}, and the roster says {new}. Files belong to numbers, so a new UID would lock them out "
+        f"of their own files and hand those to the next holder of {old}. Put {old} back."
+    )
+
+
+def bad_hashes(hashes: Mapping[str, object]) -> Iterator[str]:
+    for user, value in hashes.items():
+        if not _HASH.fullmatch(str(value).strip()):
+            yield f"lab_password_hashes.{user} is not a password hash. Make one with `openssl passwd -6`."
+
+
+def lock_leavers(databases: Databases, people: list[Person]) -> list[str]:
+    """In memory. An expiry date shuts out keys too, which a locked password does not."""
+    active = {person["user"] for person in people if person["state"] == "active"}
+
+    def lock(user: str) -> bool:
+        row = databases.passwd.rows[user]
+        return any([databases.passwd.put([*row[:6], _NO_LOGIN]), databases.shadow.put(_secret(user, "!", "1"))])
+
+    return [user for user in sorted(ours(databases).keys() - active) if lock(user)]
+
+
+def _secret(user: str, password: str, expiry: str) -> list[str]:
+    return [user, password, "", "", "", "", "", expiry, ""]
+
+
+class Edits:
+    """Applies the roster to the databases in memory, and notes whom that changes."""
+
+    def __init__(self, databases: Databases, host: Mapping[str, Any], hashes: Mapping[str, str] | None) -> None:
+        """With `hashes` None, passwords are not compared."""
+        self.databases, self.host, self.hashes = databases, host, hashes
+        self.done: dict[str, list[str]] = {}
+
+    def apply(self, people: list[Person], groups: Mapping[str, int]) -> None:
+        before, listed = ours(self.databases), {person["user"] for person in people}
+        for person in people:
+            if self._account(person, person["state"] == "active"):
+                verb = "update" if person["user"] in before else "add"
+                self.done.setdefault(f"{verb} the accounts of", []).append(person["user"])
+        self._groups(people, groups, {*before, *listed})
+
+    def _account(self, person: Person, is_active: bool) -> bool:
+        user, number, databases = person["user"], str(person["uid"]), self.databases
+        logs_in = is_active and self.host["logins"]
+        home = f"{self.host['home'] or '/home'}/{user}" if self.host["logins"] else _NO_HOME
+        chosen = databases.passwd.rows.get(user, [_NO_LOGIN])[-1]  # people may pick their own shell
+        shell = (chosen if chosen != _NO_LOGIN else "/bin/bash") if logs_in else _NO_LOGIN
+        name = " ".join(re.sub("[:,]", " ", person["name"]).split())
+        return any(
+            [
+                databases.passwd.put([user, "x", number, number, name + _MARK, home, shell]),
+                databases.shadow.put(_secret(user, self._password(user) if logs_in else "!", "" if is_active else "1")),
+                user not in databases.group.rows and self._group(user, number, []),
+            ]
+        )
+
+    def _password(self, user: str) -> str:
+        if self.hashes is None:
+            return self.databases.shadow.rows.get(user, ["", "*"])[1]
+        return self.hashes.get(user, "*").strip()
+
+    def _group(self, name: str, number: str, members: list[str]) -> bool:
+        secret = self.databases.gshadow.rows.get(name, [name, "!", ""])
+        self.databases.gshadow.put([*secret[:3], ",".join(members)])
+        return self.databases.group.put([name, "x", number, ",".join(members)])
+
+    def _groups(self, people: list[Person], groups: Mapping[str, int], managed: set[str]) -> None:
+        members: dict[str, list[str]] = {name: [] for name in groups}
+        for person in (person for person in people if person["state"] == "active"):
+            for name in person["groups"]:
+                members[name].append(person["user"])
+        # A group that has left the inventory is known by our mark in its locked password.
+        former = {name: row for name, row in self.databases.gshadow.rows.items() if row[1:2] == ["!mountwright"]}
+        for name in {**former, **groups}:
+            row = self.databases.group.rows.get(name, [name, "x", str(groups.get(name, "")), ""])
+            if name in groups or name in self.databases.group.rows:
+                self.databases.gshadow.put([name, "!mountwright", "", ""])
+                others = [user for user in row[3].split(",") if user and user not in managed]
+                if self._group(name, row[2], others + sorted(members.get(name, ()))):
+                    self.done.setdefault("update the groups", []).append(name)

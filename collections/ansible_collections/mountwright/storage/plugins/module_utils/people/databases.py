@@ -1,0 +1,77 @@
+"""passwd, shadow, group and gshadow, changed in one pass. useradd would rewrite all four for every person."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..commands import wait_until
+from ..faults import Fault
+from ..files import replace
+
+# Secrets and groups before passwd, so that an interrupted run leaves no account that is half there.
+_NAMES = ("shadow", "gshadow", "group", "passwd")
+
+
+class Database:
+    """Rows by their first field. Lines that we do not change are written back as they were."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.found = path.read_bytes().decode(errors="surrogateescape") if path.exists() else ""
+        self.lines = [line.split(":") for line in self.found.split("\n") if line]
+        self.rows = {fields[0]: fields for fields in reversed(self.lines)}
+
+    def put(self, fields: list[str]) -> bool:
+        row = self.rows.get(fields[0])
+        if row == fields:
+            return False
+        if row is None:
+            self.lines.append(self.rows.setdefault(fields[0], fields))
+        else:
+            row[:] = fields
+        return True
+
+    def names_by_number(self) -> dict[str, str]:
+        return {fields[2]: fields[0] for fields in reversed(self.lines) if len(fields) > 2}
+
+    def write(self) -> None:
+        text = "".join(":".join(fields) + "\n" for fields in self.lines)
+        if text != self.found and self.path.exists():
+            status = self.path.stat()
+            owner, mode = (status.st_uid, status.st_gid), status.st_mode & 0o777
+            replace(self.path.with_name(f"{self.path.name}-"), self.found, mode, owner)
+            replace(self.path, text, mode, owner)
+            self.found = text
+
+
+class Databases:
+    def __init__(self, etc: Path) -> None:
+        self.shadow, self.gshadow, self.group, self.passwd = (Database(etc / name) for name in _NAMES)
+
+    def write(self) -> None:
+        for name in _NAMES:
+            getattr(self, name).write()
+
+
+@contextmanager
+def locked(etc: Path) -> Iterator[None]:
+    """As lckpwdf(3), which useradd, passwd and PAM all take."""
+
+    def try_to_lock() -> bool:
+        try:
+            fcntl.lockf(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+        return True
+
+    handle = os.open(etc / ".pwd.lock", os.O_WRONLY | os.O_CREAT, 0o600)
+    try:
+        if not wait_until(try_to_lock, 30):
+            raise Fault("Another program has been changing accounts for 30 s. Run again when it is done.")
+        yield
+    finally:
+        os.close(handle)

@@ -1,0 +1,122 @@
+"""What a person needs to log in at a desktop: SSH keys, a local home, and links to their folders."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .. import systemd
+from ..commands import execute, installed
+from ..faults import Fault
+from ..files import OwnedFiles, read
+from ..run import Run
+from .accounts import Person
+
+KEYS = Path("/etc/ssh/mountwright-keys")
+_SSHD = Path("/etc/ssh/sshd_config.d/mountwright-people.conf")
+_HOMES, _CACHES = Path("/home"), Path("/var/cache/mountwright")
+
+
+def for_some(change: str, names: list[str]) -> str:
+    rest = f" and {len(names) - 8} more" if len(names) > 8 else ""
+    return f"{change} {', '.join(names[:8])}{rest}"
+
+
+def do_for_each(run: Run, change: str, actions: Mapping[str, Any]) -> None:
+    if actions:
+        run.do(for_some(change, list(actions)), lambda: [action() for action in actions.values()])
+
+
+def keep_keys(run: Run, people: list[Person], rules: str | None) -> None:
+    """Keys are kept on the desktop, since sshd cannot read a private folder on a share that squashes root."""
+    wanted = {each["user"]: "".join(f"{key}\n" for key in each["ssh_keys"]) for each in people if each["ssh_keys"]}
+    stale = {path.name: path.unlink for path in sorted(KEYS.glob("*")) if path.name not in wanted}
+    do_for_each(run, "remove the SSH keys of", stale)
+    outdated = {user: partial(_write_keys, user, text) for user, text in wanted.items() if read(KEYS / user) != text}
+    do_for_each(run, "set the SSH keys of", outdated)
+    files = OwnedFiles(run, "people")
+    if rules is not None and (files.write(_SSHD, rules) if people else files.remove(_SSHD)):
+        run.do("reload sshd, which ends no session", _reload_sshd)
+
+
+def _write_keys(user: str, text: str) -> None:
+    KEYS.mkdir(exist_ok=True)
+    (KEYS / user).write_text(text, encoding="utf-8")
+
+
+def _sshd(*options: str) -> Any:
+    Path("/run/sshd").mkdir(exist_ok=True)
+    return execute("sshd", *options, check=False)
+
+
+def _reload_sshd() -> None:
+    if systemd.active(["ssh.service"]):
+        if (tested := _sshd("-t")).code:
+            _SSHD.unlink(missing_ok=True)
+            raise Fault(f"sshd refuses its configuration, so {_SSHD} was taken away again: {tested.complaint}")
+        execute("systemctl", "reload", "ssh.service")
+
+
+def require_keys_in_use(user: str) -> None:
+    if installed("sshd") and str(KEYS) not in _sshd("-T", "-C", f"user={user},host=localhost,addr=127.0.0.1").text:
+        raise Fault(f"sshd does not use {_SSHD}. Put `Include {_SSHD.parent}/*.conf` first in /etc/ssh/sshd_config.")
+
+
+def _local_folder(host: Mapping[str, Any], user: str) -> Path:
+    """With a home on a share, compile caches need a place on this disk instead."""
+    return (_CACHES if host["home"] else _HOMES) / user
+
+
+def taken_folders(people: list[Person], host: Mapping[str, Any]) -> list[str]:
+    found = ((each, _local_folder(host, each["user"])) for each in people)
+    return [
+        f"{path} belongs to UID {path.lstat().st_uid}, not to {each['user']}. Move it away."
+        for each, path in found
+        if path.exists() and path.stat().st_uid != each["uid"]
+    ]
+
+
+def keep_local_folders(run: Run, people: list[Person], host: Mapping[str, Any]) -> None:
+    paths = {each["user"]: _local_folder(host, each["user"]) for each in people}
+    missing = {
+        each["user"]: partial(make_private_folder, paths[each["user"]], each["uid"], not host["home"])
+        for each in people
+        if not os.path.lexists(paths[each["user"]])
+    }
+    do_for_each(run, f"make the local {'caches' if host['home'] else 'homes'} of", missing)
+    for name, mount in {} if host["home"] else host["links"].items():
+        links = {
+            each["user"]: partial(_link, path, f"{mount}/{each['user']}")
+            for each in people
+            if _needs_link(path := paths[each["user"]] / name, each["user"], mount)
+        }
+        do_for_each(run, f"link ~/{name} to {mount} for", links)
+
+
+def _needs_link(path: Path, user: str, mount: str) -> bool:
+    """Something of the person's own by that name stays."""
+    if not path.is_symlink():
+        return not os.path.lexists(path)
+    return path.lstat().st_uid == 0 and os.readlink(path) != f"{mount}/{user}"
+
+
+def _link(path: Path, target: str) -> None:
+    path.unlink(missing_ok=True)
+    path.symlink_to(target)
+
+
+def make_private_folder(path: Path, uid: int, is_home: bool) -> None:
+    # Made aside and renamed: its owner gets it only when it is whole, so root never works in a user's folder.
+    path.parent.mkdir(exist_ok=True)
+    draft = Path(tempfile.mkdtemp(dir=path.parent, prefix=".mountwright-"))
+    if is_home and Path("/etc/skel").is_dir():
+        shutil.copytree("/etc/skel", draft, symlinks=True, dirs_exist_ok=True)
+        draft.chmod(0o700)
+    for entry in [*draft.rglob("*"), draft]:
+        os.chown(entry, uid, uid, follow_symlinks=False)
+    draft.rename(path)

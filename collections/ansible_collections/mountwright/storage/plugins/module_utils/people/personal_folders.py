@@ -1,0 +1,127 @@
+"""Each person's private folder in a per-user share, with a project quota of its own. Nothing here removes one."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .. import quotas
+from ..faults import raise_all
+from ..records import Record
+from ..run import Run
+from .accounts import Person, changed_uid
+from .logins import do_for_each, for_some, make_private_folder
+
+Folder = dict[str, Any]
+
+
+def owners(root: str) -> dict[str, int | None]:
+    """None for what is not a real folder."""
+    if not os.path.isdir(root):
+        return {}
+    with os.scandir(root) as entries:
+        found = {entry.name: entry.stat(follow_symlinks=False) for entry in entries if entry.name[0] != "."}
+    return {name: status.st_uid if stat.S_ISDIR(status.st_mode) else None for name, status in found.items()}
+
+
+def clashes(root: str, found: dict[str, int | None], people: list[Person]) -> Iterator[str]:
+    folder_of = {uid: name for name, uid in found.items()}
+    for person in people:
+        user, uid = person["user"], person["uid"]
+        if user not in found and uid in folder_of:
+            yield f"UID {uid} of {user} still owns {root}/{folder_of[uid]}, which they could read. Use an unused UID."
+        elif found.get(user, uid) in (None, 0):
+            yield f"{root}/{user} is not a folder of {user}. Move it away, or give it to UID {uid}."
+        elif (owner := found.get(user)) and owner != uid:
+            yield changed_uid(user, owner, uid)
+
+
+def limit_kib(folder: Folder, person: Person) -> int:
+    own = person["quota_bytes"]
+    return quotas.limit_kib(folder["per_user"]["user_quota_bytes"] if own is None else own)
+
+
+def converge(run: Run, folder: Folder, people: list[Person]) -> None:
+    root, found = folder["path"], owners(folder["path"])
+    raise_all(clashes(root, found, people))
+    new = {
+        person["user"]: partial(
+            make_private_folder, Path(root, person["user"]), person["uid"], folder["per_user"]["home"]
+        )
+        for person in people
+        if person["state"] == "active" and person["user"] not in found
+    }
+    do_for_each(run, f"make private folders in {root} for", new)
+    housed = [person for person in people if person["user"] in found or person["user"] in new]
+    if quotas.are_on(folder["volume"]) or run.check_mode:
+        _keep_quotas(run, folder, housed)
+
+
+def _keep_quotas(run: Run, folder: Folder, people: list[Person]) -> None:
+    """A folder's project ID is kept on the folder itself."""
+    root, volume = folder["path"], folder["volume"]
+    is_live = quotas.are_on(volume)
+    if not is_live and os.path.ismount(volume):
+        return
+    report = quotas.report(volume) if is_live else {}
+    paths = {person["user"]: f"{root}/{person['user']}" for person in people}
+    live = {user: quotas.project_of(path) if os.path.isdir(path) else 0 for user, path in paths.items()}
+    record = Record(Path(volume) / ".mountwright/people.json", "being_tagged")
+    unfinished = {path for path, entry in record.entries.items() if entry["running"]}
+    last = max([quotas.FIRST_PERSONAL_PROJECT, *report, *live.values()])
+    taken: set[int] = set()
+    tags, limits, changed = {}, {}, []
+    for person in people:
+        user, project = person["user"], live[person["user"]]
+        if project < quotas.FIRST_PERSONAL_PROJECT or project in taken:
+            project = last = last + 1
+        taken.add(project)
+        if project != live[user] or paths[user] in unfinished:
+            tags[user] = partial(_tag, record, volume, paths[user], project)
+        if report.get(project, quotas.Usage()).limit_kib != limit_kib(folder, person):
+            limits[project] = limit_kib(folder, person)
+            changed.append(user)
+    do_for_each(run, f"count the space used in {root} by", tags)
+    if limits:
+        run.do(for_some(f"set the quota in {root} of", changed), partial(quotas.set_limits, volume, limits))
+
+
+def _tag(record: Record, volume: str, path: str, project: int) -> None:
+    if not os.listdir(path):
+        quotas.tag_empty_folder(path, project)
+        return
+    # A walk that is cut short leaves the folder itself tagged, so it must be remembered.
+    record.update(path, running=True)
+    quotas.tag_tree(volume, path, project)
+    record.update(path, running=False)
+
+
+def usage(folder: Folder) -> dict[str, quotas.Usage | None]:
+    """By folder name, for those who have left the roster too."""
+    root = folder["path"]
+    report = quotas.report(folder["volume"]) if quotas.are_on(folder["volume"]) else None
+    names = sorted(name for name, owner in owners(root).items() if owner is not None)
+    projects = {name: quotas.project_of(f"{root}/{name}") if report is not None else 0 for name in names}
+    return {
+        name: (report or {}).get(project, quotas.Usage()) if project >= quotas.FIRST_PERSONAL_PROJECT else None
+        for name, project in projects.items()
+    }
+
+
+def pending(folder: Folder, people: list[Person]) -> list[str]:
+    converge(trial := Run(check_mode=True), folder, people)
+    return trial.changes
+
+
+def check(folder: Folder, people: list[Person]) -> tuple[str, str]:
+    if changes := pending(folder, people):
+        return "fault", f"Run site.yml, to {'; '.join(changes)}."
+    found = usage(folder)
+    used, total = sum(each.used_kib for each in found.values() if each) * 1024, folder["per_user"]["total_bytes"]
+    if total and used > total:
+        return "fault", f"People use {used / total:.0%} of the share's `quota`. See `mountwright usage`."
+    return "ok", f"{len(found)} folders, {sum(bool(each and each.limit_kib) for each in found.values())} with a quota"
