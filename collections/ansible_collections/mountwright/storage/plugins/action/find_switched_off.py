@@ -1,0 +1,49 @@
+"""Knock at all desktops at once, so that those that are off cost seconds however many they are."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils.problems import some
+from ..plugin_utils.ssh import NO_LOGIN, Endpoint, is_switched_off
+
+_SECONDS, _AT_ONCE = 4, 128
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _requires_connection = False
+
+    def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
+        in_run, planned = task_vars["ansible_play_hosts_all"], task_vars["mountwright_lab"]["plan"]
+        desktops = [host for host in in_run if host in planned["hosts"] and not planned["hosts"][host]["nfs_server"]]
+        endpoints = {host: found for host in desktops if (found := Endpoint.of(task_vars["hostvars"][host]))}
+        with ThreadPoolExecutor(_AT_ONCE) as pool:
+            answers = dict(
+                zip(
+                    endpoints,
+                    pool.map(lambda each: each.run(NO_LOGIN, seconds=_SECONDS), endpoints.values()),
+                    strict=True,
+                )
+            )
+        off = {
+            host: "It is switched off or unplugged, and was left out."
+            for host, (_, said) in answers.items()
+            if is_switched_off(said)
+        }
+        for host, (code, said) in answers.items():
+            # It may be dead, or someone else's by now.
+            if planned["hosts"][host]["retired"] and code and "Permission denied" not in said:
+                off[host] = "It is retired and cannot be reached, so only the rest of the lab was changed."
+        rows = [
+            {"host": host, "check": "power", "subject": "ssh", "status": "off", "detail": off[host]} for host in off
+        ]
+        result = {"changed": False, "off": list(off), "checks": rows}
+        if off and all(host in off for host in in_run if host in planned["hosts"] or host in planned["switches"]):
+            return result | {
+                "failed": True,
+                "msg": f"No host of this run answers: {some(off)}. Check power and network.",
+            }
+        if off:
+            self._display.warning(f"Switched off, and left out: {some(off, 200)}")
+        return result

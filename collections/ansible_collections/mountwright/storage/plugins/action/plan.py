@@ -1,0 +1,25 @@
+"""Check the inventory and return its plan. Runs on the controller and contacts no host."""
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils.inventory import plan_inventory
+from ..plugin_utils.jobs import other_members
+from ..plugin_utils.problems import as_lines
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _requires_connection = False
+
+    def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
+        # Read anew and strictly, because Ansible goes on without the parts of an inventory that it cannot read.
+        planned = plan_inventory(task_vars["ansible_inventory_sources"], self._loader._vault.secrets or [])
+        job, hosts = self._task.args.get("job", "site"), task_vars["ansible_play_hosts_all"]
+        planned.check_run(hosts, job)
+        for line in as_lines(planned.problems.warnings):
+            self._display.warning(line)
+        if errors := as_lines(planned.problems.errors):
+            return {"failed": True, "msg": "\n".join(["Nothing was changed. Correct this first:", *errors])}
+        others = other_members(planned.lab, planned.plan, hosts[0]) if job == "rejoin" and planned.lab else {}
+        return {"changed": False, "plan": planned.plan, "others": others}

@@ -1,0 +1,24 @@
+"""Filters that spell planned values as config files need them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..module_utils.exports import escape
+from ..module_utils.netplan import stanzas_for
+from ..module_utils.unit_names import nic_device, read_ahead_service, unit_name
+
+
+def uses_rdma(mounts: list[dict[str, Any]]) -> bool:
+    return any("proto=rdma" in mount["options"] for mount in mounts)
+
+
+class FilterModule:
+    def filters(self) -> dict[str, Callable[..., object]]:
+        return {
+            "export_path": escape,
+            "netplan_stanzas": stanzas_for,
+            "nic_device": nic_device,
+            "read_ahead_service": read_ahead_service,
+            "unit_name": unit_name,
+            "uses_rdma": uses_rdma,
+        }

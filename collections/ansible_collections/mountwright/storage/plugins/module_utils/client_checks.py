@@ -1,0 +1,122 @@
+"""What `verify` looks at on every host, and on a client."""
+
+from __future__ import annotations
+
+from functools import partial
+from ipaddress import ip_address, ip_interface
+from typing import Any
+
+from . import links, netplan, network, nfs_state, rdma, share_probe, systemd
+from .commands import wait_until, within
+from .fabric.modes import format_speed
+from .faults import Fault
+from .mount_table import mounted_at
+from .nfs_options import as_mapping
+from .nfs_state import Planned, server_of
+from .unit_names import unit_name
+
+Verdict = tuple[str, str]
+_MOUNT_SECONDS = 45
+_GRACE_SECONDS = 120  # after a restart, a server holds opens back for up to 90 s
+
+
+def link(planned: dict[str, Any], stanza: dict[str, Any]) -> Verdict:
+    live = network.devices()
+    if wrong := links.mismatch(planned["device"], stanza, live):
+        return "fault", f"{wrong} {'Run site.yml.' if planned['managed'] else 'Configure it as the inventory says.'}"
+    if not live[planned["device"]].carrier:
+        return "fault", f"{planned['interface']} has no carrier. Check the cable and the switch port."
+    if planned["managed"]:
+        name = planned["device"]
+        if planned["address"] not in netplan.read_stanzas(netplan.OWN_FILE).get(name, {}).get("addresses", ()):
+            return "fault", f"{netplan.OWN_FILE} lacks it, so a reboot would lose it. Run site.yml."
+        for path, exact in netplan.claims(name, *links.hardware_of(name, stanza, live)):
+            return "fault" if exact else "warning", f"{path} configures it too, and may win at the next boot."
+    return "ok", f"{planned['address']}, MTU {planned['mtu']}"
+
+
+def speed(interface: str, planned: int | None) -> Verdict:
+    if not (live := network.speed_of(interface)):
+        return "ok", "the NIC reports no speed"
+    if planned and live < planned:
+        cause = "Both ends negotiate it: check the cable's type and the switch port's speed and FEC."
+        return "fault", f"{interface} runs at {format_speed(live)}, below the planned {format_speed(planned)}. {cause}"
+    return "ok", format_speed(live)
+
+
+def link_towards(server: str, planned_links: list[dict[str, Any]]) -> dict[str, Any] | None:
+    try:
+        return next(
+            (each for each in planned_links if ip_address(server) in ip_interface(each["address"]).network), None
+        )
+    except ValueError:
+        return None  # a name, not an address
+
+
+def frames(server: str, mtu: int) -> Verdict:
+    if network.answers_ping(server, mtu):
+        return "ok", f"{mtu} bytes pass unfragmented"
+    if network.answers_ping(server, 64):
+        return (
+            "fault",
+            f"Small frames pass, and those of {mtu} bytes do not. Raise the MTU on the switch and the server.",
+        )
+    if rdma.answers_on_tcp(server):
+        return "warning", "Not tested, because the server does not answer ping."
+    return "fault", f"{server} does not answer. Check the server, the cable and the VLAN."
+
+
+class MountChecks:
+    def __init__(self, mounts: list[Planned]) -> None:
+        self.paths = [mount["path"] for mount in mounts]
+        self.silent_servers: set[str] = set()
+        self.usable: set[str] = set()
+
+    def mount(self, planned: Planned) -> Verdict:
+        path, server = planned["path"], server_of(planned["source"])
+        automount = unit_name(path, "automount")
+        if not systemd.active([automount]) or not systemd.is_enabled(automount):
+            return "fault", f"{automount} is not active and enabled. Run site.yml."
+        if server in self.silent_servers:
+            return "fault", f"Not tried, because {server} does not answer."
+        try:
+            within(_MOUNT_SECONDS, path, partial(share_probe.reach, path))
+        except Fault as fault:
+            if not rdma.answers_on_tcp(server):
+                self.silent_servers.add(server)
+            return "fault", f"{str(fault).rstrip('.')}. {self._diagnosis(planned)}"
+        if mounted_at(path):
+            self.usable.add(path)
+        return self._compare(planned)
+
+    def _diagnosis(self, planned: Planned) -> str:
+        server = server_of(planned["source"])
+        if server in self.silent_servers:
+            return f"{server} does not answer: check the server, the cable and the VLAN."
+        if "proto=rdma" in planned["options"] and (missing := rdma.missing_part(planned["source"], planned["options"])):
+            return f"RDMA is missing its {missing}"
+        return "Check that the server has the volume mounted and exports it to this host."
+
+    def _compare(self, planned: Planned) -> Verdict:
+        path = planned["path"]
+        wrong = nfs_state.differences(planned, planned["options"])
+        if wrong and not nfs_state.fell_back(planned):
+            fix = nfs_state.blame(server_of(planned["source"]), self.paths) or " Run site.yml."
+            return "fault", f"It does not match the plan: {'; '.join(wrong)}.{fix}"
+        # The service that sets it starts with the mount, which may have been just now.
+        if not wait_until(lambda: nfs_state.read_ahead_kib(path) == planned["read_ahead_kib"], 15):
+            found = nfs_state.read_ahead_kib(path)
+            return "fault", f"It reads ahead {found} KiB, not {planned['read_ahead_kib']}. Run site.yml."
+        if wrong:
+            return "warning", "It runs over TCP, not RDMA, as `fallback` allows. site.yml tries RDMA again."
+        options = as_mapping(planned["options"])
+        transport = f"{options['proto'].upper()} x{options.get('nconnect', 1)}"
+        return "ok", f"NFS {options['vers']} over {transport}, read-ahead {planned['read_ahead_kib']} KiB"
+
+    def use(self, planned: Planned, users: list[str]) -> Verdict:
+        if planned["per_user"] and not users:
+            return "warning", "Not tried, because nobody in the roster is active."
+        path = f"{planned['path']}/{users[0]}" if planned["per_user"] else planned["path"]
+        probe = partial(share_probe.use, path, "rw" in planned["options"])
+        status, detail = within(_GRACE_SECONDS, planned["path"], probe)
+        return status, detail

@@ -1,0 +1,115 @@
+"""Run programs and touch mounts with a deadline that holds even when the kernel never lets the child go."""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from .faults import Fault, TimedOut
+
+_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+
+@dataclass(frozen=True)
+class Output:
+    code: int
+    text: str
+    errors: str
+
+    @property
+    def complaint(self) -> str:
+        return " ".join((self.errors.strip() or self.text).split())[-1500:]
+
+
+def installed(program: str) -> bool:
+    return shutil.which(program, path=_PATH) is not None
+
+
+def execute(
+    *words: str,
+    seconds: int = 60,
+    check: bool = True,
+    env: Mapping[str, str] | None = None,
+    stdin: str = "",
+    cwd: str = "/",
+) -> Output:
+    if not installed(words[0]):
+        raise Fault(f"{words[0]} is not installed. Run site.yml on this host, without --check.")
+    # Files, not pipes: a child that is stuck on a dead mount would hold a pipe, and with it the run, open.
+    with tempfile.TemporaryFile() as text, tempfile.TemporaryFile() as errors, tempfile.TemporaryFile() as given:
+        given.write(stdin.encode())
+        given.seek(0)
+        child = subprocess.Popen(
+            words,
+            stdin=given,
+            stdout=text,
+            stderr=errors,
+            cwd=cwd,
+            env={**os.environ, "PATH": _PATH, "LC_ALL": "C.UTF-8", "LANGUAGE": "", **(env or {})},
+            start_new_session=True,
+        )
+        try:
+            code = child.wait(seconds)
+        except subprocess.TimeoutExpired:
+            with suppress(ProcessLookupError):
+                os.killpg(child.pid, signal.SIGKILL)
+            raise TimedOut(f"`{' '.join(words)}` did not finish in {seconds} s.") from None
+        text.seek(0)
+        errors.seek(0)
+        output = Output(code, text.read().decode(errors="replace"), errors.read().decode(errors="replace"))
+    if check and code:
+        raise Fault(f"`{' '.join(words)}` failed: {output.complaint}")
+    return output
+
+
+def within(seconds: float, what: str, function: Callable[[], Any]) -> Any:
+    """The result of `function`, which must fit JSON, from a child that we can walk away from."""
+    reader, writer = os.pipe()
+    child = os.fork()
+    if child == 0:
+        _answer(writer, function)
+    os.close(writer)
+    with os.fdopen(reader) as pipe:
+        if not select.select([pipe], [], [], seconds)[0]:
+            os.kill(child, signal.SIGKILL)
+            raise TimedOut(f"{what} did not answer in {seconds:g} s.")
+        answer = json.loads(pipe.read() or '{"error": "the check died"}')
+    os.waitpid(child, 0)
+    if "error" in answer:
+        raise Fault(f"{what}: {answer['error']}")
+    return answer["value"]
+
+
+def _answer(writer: int, function: Callable[[], Any]) -> None:
+    try:
+        # SSH waits for every process that holds its streams.
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for stream in (0, 1, 2):
+            os.dup2(nowhere, stream)
+        try:
+            answer = {"value": function()}
+        except (OSError, Fault) as error:
+            answer = {"error": str(error)}
+        with os.fdopen(writer, "w") as pipe:
+            json.dump(answer, pipe)
+    finally:
+        os._exit(0)
+
+
+def wait_until(condition: Callable[[], object], seconds: float, pause: float = 0.25) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(pause)
+    return True

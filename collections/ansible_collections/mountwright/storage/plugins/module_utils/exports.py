@@ -1,0 +1,69 @@
+"""The live export table, compared with the plan."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .files import read
+from .mount_table import unescape
+
+DROP_IN = Path("/etc/exports.d/mountwright.exports")
+
+Table = dict[tuple[str, str], list[str]]
+"""Options by path and client."""
+
+
+def escape(path: str) -> str:
+    return re.sub(rb"[^!-~]", lambda odd: b"\\%03o" % odd[0][0], path.encode()).decode()
+
+
+def parse_table(etab: str) -> Table:
+    rows = re.findall(r"^(\S+)\s+(\S*?)\((.*)\)$", etab, re.MULTILINE)
+    return {(unescape(path), client): options.split(",") for path, client, options in rows}
+
+
+def live_table() -> Table:
+    return parse_table(read("/var/lib/nfs/etab"))
+
+
+def paths_of_others() -> set[str]:
+    files = [path for path in [Path("/etc/exports"), *DROP_IN.parent.glob("*.exports")] if path != DROP_IN]
+    found = re.findall(r'^\s*(?:"(/[^"]*)"|(/\S*))', "\n".join(map(read, files)), re.MULTILINE)
+    return {unescape(quoted or bare).rstrip("/") or "/" for quoted, bare in found}
+
+
+def differences(exports: list[dict[str, Any]], table: Table, others: set[str]) -> Iterator[str]:
+    planned = {(export["path"], client): export["options"] for export in exports for client in export["clients"]}
+    paths = {path for path, _ in planned}
+    for (path, client), options in planned.items():
+        if (path, client) not in table:
+            yield f"{path} is not exported to {client}."
+        elif lacking := [option for option in options if option not in table[path, client]]:
+            yield f"{path} is exported to {client} without {', '.join(lacking)}."
+    for (path, client), options in table.items():
+        once_ours = path not in others and _guarded(options)
+        if (path, client) not in planned and (path in paths or once_ours):
+            source = " Remove it from /etc/exports or /etc/exports.d." if path in others else ""
+            yield f"{path} is exported to {client or 'everyone'}, which the inventory does not allow.{source}"
+
+
+def made_by_hand(exports: list[dict[str, Any]], table: Table, others: set[str]) -> list[str]:
+    known = others.union(export["path"] for export in exports)
+    return sorted({path for (path, _), options in table.items() if path not in known and not _guarded(options)})
+
+
+def _guarded(options: list[str]) -> bool:
+    """Every export of ours has this option, which is how one that left the inventory is known."""
+    return any(option.startswith("mountpoint=") for option in options)
+
+
+def wider_exports(exports: list[dict[str, Any]], table: Table) -> list[str]:
+    """Someone else's exports of a parent folder, which open our shares to their clients too."""
+    return [
+        f"{path} is exported to {client or 'everyone'} by another file, which opens the shares inside it too."
+        for path, client in table
+        if any(export["path"].startswith(path.rstrip("/") + "/") for export in exports)
+    ]

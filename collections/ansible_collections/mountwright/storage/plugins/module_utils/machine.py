@@ -1,0 +1,45 @@
+"""Whether a host is one that we support, and the few facts that roles need. Ansible's own facts can hang on a mount."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+
+from . import systemd
+from .faults import Fault
+from .files import read
+from .run import Run
+
+_SYSTEMS = {("ubuntu", "24.04"), ("debian", "12"), ("debian", "13")}
+_ARCHITECTURES = ("x86_64", "aarch64")
+
+
+def require_supported(os_release: str, architecture: str) -> None:
+    release = {key: value.strip("\"'") for key, value in re.findall(r"^(\w+)=(.*)$", os_release, re.MULTILINE)}
+    if (release.get("ID"), release.get("VERSION_ID")) not in _SYSTEMS or architecture not in _ARCHITECTURES:
+        raise Fault(
+            f"This host runs {release.get('PRETTY_NAME', 'an unknown system')} on {architecture}. Mountwright supports "
+            "Ubuntu 24.04 (DGX OS included) and Debian 12 and 13, on amd64 and arm64. Nothing was changed; "
+            "reinstall the host or take it out of the inventory."
+        )
+
+
+def processors() -> int:
+    return os.cpu_count() or 1
+
+
+def inspect(run: Run, staged: bool) -> None:
+    require_supported(read("/etc/os-release"), platform.machine())
+    if os.geteuid() != 0:
+        raise Fault("This needs root. Give the login user sudo, and pass --ask-become-pass if it asks for a password.")
+    if not staged and not systemd.is_running():
+        raise Fault("systemd is not running here. To configure an image or a container, set `lab_staged: true`.")
+    manager = "NetworkManager.service"
+    uses_manager = systemd.active([manager]) or (systemd.UNITS / "multi-user.target.wants" / manager).is_symlink()
+    run.result.update(
+        renderer="NetworkManager" if uses_manager else "networkd",
+        ufw=bool(re.search(r"^ENABLED=yes", read("/etc/ufw/ufw.conf"), re.MULTILINE))
+        and os.path.exists("/usr/sbin/ufw"),
+        nfsd_threads=min(max(4 * processors(), 16), 256),
+    )

@@ -1,0 +1,22 @@
+"""NFS mount options: written by the planner, read back on the hosts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+NFS_PORT = 2049
+RDMA_PORT = 20049
+
+
+def mount_options(version: str, transport: str, nconnect: int, writable: bool) -> list[str]:
+    options = [f"vers={version}", f"proto={transport}"]
+    if transport == "rdma":
+        options.append(f"port={RDMA_PORT}")
+    if nconnect > 1:
+        options.append(f"nconnect={nconnect}")
+    # A soft mount can corrupt data silently when the server is slow.
+    return [*options, "hard", "rw" if writable else "ro", "nosuid", "nodev"]
+
+
+def as_mapping(options: Iterable[str]) -> dict[str, str]:
+    return {key: value for key, _, value in (option.partition("=") for option in options)}

@@ -1,0 +1,51 @@
+"""Install what is missing. Unlike ansible.builtin.apt, this needs no python3-apt and is quick when all is there."""
+
+from __future__ import annotations
+
+import re
+
+from .commands import execute
+from .faults import Fault
+from .run import Run
+
+_APT = ("apt-get", "--quiet", "--yes", "--option=DPkg::Lock::Timeout=300")
+_INSTALL = (*_APT, "--option=DPkg::Options::=--force-confold", "--no-upgrade", "--no-remove", "--no-install-recommends")
+_SECONDS = 1200
+_DRIVERS = re.compile(
+    r"^Inst ((?:linux-(?:image|modules|nvidia)|(?:lib)?nvidia-|cuda-|mlnx-|doca-|\S+-dkms\b)\S*)", re.MULTILINE
+)
+
+
+def missing(names: list[str]) -> list[str]:
+    listing = execute("dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *names, check=False)
+    return sorted({name for name in names if f"{name} installed" not in listing.text.splitlines()})
+
+
+def converge(run: Run, names: list[str], start_services: bool) -> None:
+    if wanted := missing(names):
+        run.do(f"install {', '.join(wanted)}", lambda: _install(wanted, start_services))
+
+
+def _install(names: list[str], start_services: bool) -> None:
+    env = {"DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
+    if not start_services:
+        env["SYSTEMD_OFFLINE"] = "1"
+    _spare_drivers(names)
+    if execute(*_INSTALL, "install", *names, seconds=_SECONDS, check=False, env=env).code:
+        # The package lists may be missing or out of date.
+        execute(*_APT, "update", seconds=300, check=False)
+        _spare_drivers(names)
+        execute(*_INSTALL, "install", *names, seconds=_SECONDS, env=env)
+
+
+def drivers_in(simulation: str) -> list[str]:
+    return _DRIVERS.findall(simulation)
+
+
+def _spare_drivers(names: list[str]) -> None:
+    """--no-upgrade holds only the named packages, and not what they depend on."""
+    if touched := drivers_in(execute(*_INSTALL, "--simulate", "install", *names, seconds=300, check=False).text):
+        raise Fault(
+            f"Installing {', '.join(names)} would change a kernel or driver: {', '.join(touched)}. "
+            "That is left to you: install them by hand, and run again."
+        )

@@ -1,0 +1,93 @@
+"""Which part is missing when NFS over RDMA cannot work: module, device, route or listener."""
+
+from __future__ import annotations
+
+import socket
+import tempfile
+from pathlib import Path
+
+from . import network
+from .commands import execute, installed, within
+from .faults import Fault, TimedOut
+from .files import read
+from .nfs_options import NFS_PORT, RDMA_PORT
+
+_DEVICES = Path("/sys/class/infiniband")
+
+
+def module_is_available() -> bool:
+    if Path("/sys/module/rpcrdma").exists():
+        return True
+    return installed("modprobe") and execute("modprobe", "--dry-run", "rpcrdma", check=False).code == 0
+
+
+def _interfaces() -> set[str]:
+    """The interfaces that have an RDMA device: a NIC's own, or Soft-RoCE."""
+    hardware = {path.name for path in _DEVICES.glob("*/device/net/*")}
+    return hardware | {read(path).strip() for path in _DEVICES.glob("*/parent")}
+
+
+def devices_of(interface: str) -> list[str]:
+    def is_on_it(device: Path) -> bool:
+        return (device / "device/net" / interface).exists() or read(device / "parent").strip() == interface
+
+    return sorted(device.name for device in _DEVICES.glob("*") if is_on_it(device))
+
+
+def _no_module() -> str:
+    if installed("ofed_info"):
+        return "module: with NVIDIA's OFED drivers, rpcrdma must come from mlnx-nfsrdma-dkms. Install that."
+    return "module: this kernel has no usable rpcrdma. Install its extra modules, or use `transport: tcp`."
+
+
+def missing_locally(address: str, own: bool = False) -> str | None:
+    """For traffic to `address`, or on it if it is our `own`."""
+    if not module_is_available():
+        return _no_module()
+    capable = _interfaces()
+    if not capable:
+        return "device: this host has no RDMA device. Check the NIC's driver and cable, or use `transport: tcp`."
+    name = network.device_with(address, network.devices()) if own else network.route_to(address).get("dev")
+    if not name:
+        return f"route: no interface {'has' if own else 'leads to'} {address}. Check lab_links."
+    if name != "lo" and capable.isdisjoint(network.with_lower(name)):
+        others = ", ".join(sorted(capable))
+        return f"route: {address} is reached through {name}, and RDMA devices are only on {others}. Check lab_links."
+    return None
+
+
+def answers_on_tcp(server: str) -> bool:
+    try:
+        within(12, server, lambda: socket.create_connection((server, NFS_PORT), 10).close())
+    except Fault:
+        return False
+    return True
+
+
+def missing_part(source: str, options: list[str], try_it: bool = True) -> str | None:
+    """Proves the way to the server with a trial mount that no other process sees."""
+    server = source.partition(":")[0]
+    if missing := missing_locally(within(15, f"The name {server}", lambda: socket.gethostbyname(server))):
+        return missing
+    if not try_it:
+        return None
+    if not Path("/sys/module/rpcrdma").exists() and execute("modprobe", "rpcrdma", check=False).code:
+        return _no_module()
+    if not answers_on_tcp(server):
+        return f"route: {server} does not answer, on TCP either. Check the server, the cable and the VLAN."
+    trial = ",".join([*options, "retry=0"])
+    with tempfile.TemporaryDirectory(prefix="mountwright-") as folder:
+        try:
+            mount = execute("unshare", "--mount", "mount.nfs4", source, folder, "-o", trial, seconds=45, check=False)
+            # A refusal by the server shows that RDMA reached it.
+            if mount.code == 0 or any(
+                words in mount.complaint for words in ("denied", "No such file", "not permitted")
+            ):
+                return None
+            outcome = mount.complaint
+        except TimedOut:
+            outcome = "no answer"
+    return (
+        f"listener: {server} answers on TCP, but not on RDMA port {RDMA_PORT} ({outcome}). Look for "
+        f"`rdma {RDMA_PORT}` in its /proc/fs/nfsd/portlist, and check that full-size frames pass."
+    )

@@ -1,0 +1,37 @@
+"""One run of a module. Every change goes through `Run.do`, which is why check mode and --diff are true."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from .commands import execute
+
+
+@dataclass
+class Run:
+    check_mode: bool = False
+    changes: list[str] = field(default_factory=list)
+    diffs: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    result: dict[str, Any] = field(default_factory=dict)
+
+    def do(self, change: str, action: Callable[[], object], diff: dict[str, str] | None = None) -> None:
+        self.do_all([change], action, diff)
+
+    def do_all(self, changes: list[str], action: Callable[[], object], diff: dict[str, str] | None = None) -> None:
+        if not self.check_mode:
+            action()
+        self.changes += changes
+        self.diffs.append(diff or {"prepared": "".join(f"{change}\n" for change in changes)})
+
+    def command(self, change: str, *words: str, seconds: int = 120) -> None:
+        self.do(change, lambda: execute(*words, seconds=seconds))
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+
+    def outcome(self, with_diff: bool) -> dict[str, Any]:
+        diff = {"diff": self.diffs} if with_diff else {}
+        return {"changed": bool(self.changes), "changes": self.changes, "notes": self.warnings, **self.result, **diff}

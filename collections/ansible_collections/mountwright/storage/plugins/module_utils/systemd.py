@@ -1,0 +1,60 @@
+"""Units: their state, enabling and starting."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .commands import execute
+from .faults import Fault
+from .run import Run
+
+UNITS = Path("/etc/systemd/system")
+
+
+def is_running() -> bool:
+    return Path("/run/systemd/system").is_dir()
+
+
+def active(units: Sequence[str]) -> set[str]:
+    if not units or not is_running():
+        return set()
+    states = execute("systemctl", "is-active", "--", *units, check=False).text.split()
+    return {unit for unit, state in zip(units, states) if state == "active"}
+
+
+def is_enabled(unit: str) -> bool:
+    return execute("systemctl", "is-enabled", "--", unit, check=False).code == 0
+
+
+def reload(run: Run) -> None:
+    if is_running():
+        run.command("reload systemd's units", "systemctl", "daemon-reload")
+
+
+def enable(run: Run, unit: str, target: str) -> bool:
+    """By the link itself, which also works in an image that is being built."""
+    link = UNITS / f"{target}.wants" / unit
+    if link.is_symlink():
+        return False
+
+    def make_link() -> None:
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(UNITS / unit)
+
+    run.do(f"enable {unit}", make_link)
+    return True
+
+
+def disable(run: Run, unit: str, target: str) -> None:
+    link = UNITS / f"{target}.wants" / unit
+    if link.is_symlink():
+        run.do(f"disable {unit}", link.unlink)
+
+
+def start(*units: str, seconds: int = 120) -> None:
+    started = execute("systemctl", "start", "--", *units, seconds=seconds, check=False)
+    if started.code:
+        failed = next((unit for unit in units if unit not in active(units)), units[0])
+        journal = execute("journalctl", "--boot", "--lines=4", "--output=cat", f"--unit={failed}", check=False)
+        raise Fault(f"{failed} did not start: {' '.join(journal.text.split()) or started.complaint}")

@@ -1,0 +1,76 @@
+"""Run every check that a host's plan calls for. No configuration changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from . import client_checks, gb10, identity, lldp, netplan, roce, server_checks
+from .faults import Fault
+from .nfs_state import server_of
+from .people import converge, personal_folders
+from .people.accounts import Person
+from .run import Run
+from .verdicts import STAGED, Row, report
+
+Check = tuple[str, str, Callable[[], tuple[str, str]]]
+"""Its kind, its subject, and the function that gives a status and what to say."""
+
+
+def verify(run: Run, plan: dict[str, Any], people: list[Person], groups: dict[str, int], accept_staged: bool) -> None:
+    if not plan["staged"]:
+        lldp.announce(plan["name"], plan["links"])
+    report(run, _rows(plan, people, groups), accept_staged)
+
+
+def _rows(plan: dict[str, Any], people: list[Person], groups: dict[str, int]) -> list[Row]:
+    rows = []
+    for kind, subject, check in _checks(plan, people, groups):
+        try:
+            status, detail = STAGED if plan["staged"] else check()
+        except (Fault, OSError) as error:
+            status, detail = "fault", str(error)
+        rows.append((kind, subject, status, detail))
+    return rows + [("gb10", *finding) for finding in ([] if plan["staged"] else gb10.for_plan(plan))]
+
+
+def _checks(plan: dict[str, Any], people: list[Person], groups: dict[str, int]) -> Iterator[Check]:
+    stanzas = netplan.stanzas_for([{**link, "managed": True} for link in plan["links"]])
+    for link in plan["links"]:
+        yield "link", link["device"], partial(client_checks.link, link, stanzas[link["device"]])
+    for interface, speed in plan["link_speeds"].items():
+        if speed:
+            yield "speed", interface, partial(client_checks.speed, interface, speed)
+    for nic in plan["roce"]:
+        yield "roce", nic["interface"], partial(roce.check, nic)
+    if plan["nfs_server"]:
+        yield from _server_checks(plan, people)
+    for server in sorted({server_of(mount["source"]) for mount in plan["mounts"]}):
+        if link := client_checks.link_towards(server, plan["links"]):
+            yield "frames", server, partial(client_checks.frames, server, link["mtu"])
+    yield "accounts", "roster", partial(converge.check, people, groups, plan["accounts"])
+    if plan["mounts"]:
+        yield "identity", "nfs", partial(identity.check_nfs_id, plan["name"])
+    users = [person["user"] for person in people if person["state"] == "active"]
+    mounts = client_checks.MountChecks(plan["mounts"])
+    for mount in plan["mounts"]:
+        yield "mount", mount["path"], partial(mounts.mount, mount)
+        if mount["path"] in mounts.usable:
+            yield "use", mount["path"], partial(mounts.use, mount, users)
+
+
+def _server_checks(plan: dict[str, Any], people: list[Person]) -> Iterator[Check]:
+    for name, volume in plan["volumes"].items():
+        if volume["disks"]:
+            yield "array", name, partial(server_checks.array, name, volume)
+        yield "volume", name, partial(server_checks.filesystem, name, volume)
+    for folder in plan["folders"]:
+        if folder["quota_bytes"]:
+            yield "quota", folder["share"], partial(server_checks.quota, folder)
+        if folder["per_user"]:
+            yield "folders", folder["share"], partial(personal_folders.check, folder, people)
+    yield "listener", "tcp", server_checks.tcp_listener
+    for each in plan["nfs_server"]["rdma"]:
+        yield "listener", f"rdma {each['address']}", partial(server_checks.rdma_listener, **each)
+    yield "exports", "all", partial(server_checks.export_table, plan["exports"])

@@ -1,0 +1,53 @@
+"""Mount volumes by UUID and tune their arrays, now and at every boot."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from . import arrays, systemd
+from .faults import Fault
+from .files import OwnedFiles, read
+from .mount_table import mounted_at
+from .run import Run
+from .unit_names import unit_name
+
+_RULES = Path("/etc/udev/rules.d/99-mountwright-md.rules")
+_TARGET = "local-fs.target"
+
+
+def converge(run: Run, volumes: list[dict[str, Any]], rules: str) -> None:
+    files = OwnedFiles(run, "volumes")
+    units = {unit_name(volume["mount"], "mount"): volume for volume in volumes}
+    for stale in files.within(systemd.UNITS, "*.mount"):
+        if stale.name not in units:
+            systemd.disable(run, stale.name, _TARGET)
+            files.remove(stale)
+            run.warn(f"{stale.name} is no longer in the inventory. Its data stays, mounted until the next boot.")
+    for unit, volume in units.items():
+        files.write(systemd.UNITS / unit, volume["files"]["unit"])
+        systemd.enable(run, unit, _TARGET)
+    if run.changes:
+        systemd.reload(run)
+    if rules.strip():
+        files.write(_RULES, rules)
+    else:
+        files.remove(_RULES)
+    for unit, volume in units.items():
+        _activate(run, unit, volume)
+
+
+def _activate(run: Run, unit: str, volume: dict[str, Any]) -> None:
+    if array := arrays.find(volume["array_uuid"]):
+        for name, value in volume["tuning"].items():
+            setting = Path("/sys/block") / array.node / "md" / name
+            if read(setting).strip() != str(value):
+                run.do(f"set {name} of {array.device} to {value}", partial(setting.write_text, str(value)))
+        status, detail = arrays.health(array)
+        if status != "ok":
+            run.warn(f"Volume {volume['name']}: {detail}")
+    if not mounted_at(volume["mount"]):
+        run.do(f"mount {volume['mount']}", partial(systemd.start, unit, seconds=600))
+        if not run.check_mode and not mounted_at(volume["mount"]):
+            raise Fault(f"{volume['mount']} is not mounted. See `systemctl status {unit}`.")

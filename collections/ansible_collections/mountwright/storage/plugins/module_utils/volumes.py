@@ -1,0 +1,189 @@
+"""Arrays and filesystems: survey every volume, and only then touch the first disk."""
+
+from __future__ import annotations
+
+import os
+import uuid
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from . import arrays, disks, systemd
+from .commands import execute
+from .faults import Fault, raise_all
+from .files import OwnedFiles
+from .machine import processors
+from .mount_table import mounted_at, why_not_free
+from .records import Record
+from .run import Run
+from .unit_names import unit_name
+from .volume_survey import Survey, keeps_array, keeps_device, needs_format
+
+RECORD = Path("/var/lib/mountwright/volumes.json")
+_NOT_MADE_YET = "00000000-0000-0000-0000-000000000000"
+
+
+def converge(run: Run, volumes: dict[str, dict[str, Any]], erase: list[str]) -> None:
+    record = Record(RECORD, "volumes")
+    builders, objections = [], []
+    for name, volume in volumes.items():
+        if not volume["existing"]:
+            builders.append(_Builder(run, record, _survey(name, volume, record, erase)))
+        elif not mounted_at(volume["mount"]):
+            objections.append(f"Volume {name} is `existing`, but nothing is mounted at {volume['mount']}. Mount it.")
+        elif OwnedFiles(run, "volumes").owns(unit := systemd.UNITS / unit_name(volume["mount"], "mount")):
+            objections.append(
+                f"Volume {name} is `existing`, but it is Mountwright that mounts it. Declare its disks again, or take "
+                f"{unit} over by deleting its first line."
+            )
+    objections += _aliases([disk for builder in builders for disk in builder.survey.disks])
+    steps = []
+    for builder in builders:
+        try:
+            steps.append(builder.decide())
+        except Fault as fault:
+            objections.append(str(fault))
+    raise_all(objections)
+    for step in steps:
+        step()
+    run.result["volumes"] = [builder.describe() for builder in builders]
+
+
+def _survey(name: str, volume: dict[str, Any], record: Record, consent: list[str]) -> Survey:
+    found = [disks.probe(path) for path in volume["disks"] or [volume["device"]]]
+    live = arrays.live_arrays()
+    busy = [array.node for array in live if disks.is_busy(array.device)]
+    return Survey(name, volume, record.entries.get(name, {}), found, consent, live, busy)
+
+
+def _aliases(found: list[disks.Disk]) -> list[str]:
+    first: dict[str, str] = {}
+    return [
+        f"{disk.path} and {first[node]} are one disk ({node}). Name each disk once."
+        for disk in found
+        for node in filter(None, [disk.node, *disk.partitions])
+        if first.setdefault(node, disk.path) != disk.path
+    ]
+
+
+class _Builder:
+    def __init__(self, run: Run, record: Record, survey: Survey) -> None:
+        self.run, self.record, self.survey = run, record, survey
+        self.name, self.volume = survey.name, survey.volume
+        self.array_uuid: str | None = None
+        self.fs_uuid = survey.recorded.get("fs_uuid", _NOT_MADE_YET)
+
+    def decide(self) -> Callable[[], None]:
+        """The one thing to do with this volume, or a Fault."""
+        if self.volume["device"]:
+            (device,) = self.survey.disks
+            keep = keeps_device(self.survey)
+            self._check_mount_point(device.path if keep else None)
+            return partial(self._adopt, device) if keep else self._build
+        members, array = self.survey.members(), self.survey.live_array()
+        running = array if array and array.running else None
+        shape = (running.level, running.size) if running else arrays.shape_on_disk(members[0].path) if members else None
+        if not keeps_array(self.survey, shape):
+            self._check_mount_point(None)
+            return self._build
+        self.array_uuid = members[0].uuid
+        self._check_mount_point(running.device if running else None)
+        return self._decide_filesystem(running.device) if running else self._assemble
+
+    def _decide_filesystem(self, device: str) -> Callable[[], None]:
+        found = disks.probe(device)
+        return self._format if needs_format(self.survey, found, str(self.array_uuid)) else partial(self._adopt, found)
+
+    def _check_mount_point(self, own_device: str | None) -> None:
+        path = self.volume["mount"]
+        mount = mounted_at(path)
+        if mount and own_device:
+            number = os.stat(own_device).st_rdev
+            if mount.device == f"{os.major(number)}:{os.minor(number)}":
+                return
+        if reason := why_not_free(path):
+            raise Fault(f"Volume {self.name}: {reason}")
+        OwnedFiles(self.run, "volumes").require_free(systemd.UNITS / unit_name(path, "mount"))
+
+    def _assemble(self) -> None:
+        members = [disk.path for disk in self.survey.members()]
+        action = partial(arrays.assemble, self.name, str(self.array_uuid), members)
+        self.run.do(f"assemble the existing array of volume {self.name}", action)
+        if not self.run.check_mode:
+            self._decide_filesystem(self._device())()
+        elif self.survey.wholly_consented or self.survey.recorded.get("awaits_format"):
+            self.run.do(f"FORMAT volume {self.name}, unless its array turns out to hold XFS", self._make_filesystem)
+
+    def _adopt(self, found: disks.Disk) -> None:
+        self.fs_uuid = found.uuid
+        if self.survey.recorded != self._entry(awaits_format=False):
+            self.run.do(f"record the existing volume {self.name}", partial(self._remember, awaits_format=False))
+        for disk in self.survey.disks:
+            if disk.path in self.survey.consent:
+                self.run.warn(f"{disk.path} was not erased: it holds volume {self.name}, as the inventory asks.")
+
+    def _build(self) -> None:
+        for array in self.survey.arrays_to_stop():
+            self.run.do(f"stop {array.device}", partial(arrays.stop, array))
+        for disk in self.survey.disks:
+            if disk.contents:
+                self.run.do(f"ERASE {disk.path}, which holds {disk.contents}", partial(disks.erase, disk))
+        if self.volume["disks"]:
+            self.array_uuid = _NOT_MADE_YET if self.run.check_mode else str(uuid.uuid4())
+            paths = ", ".join(self.volume["disks"])
+            self.run.do(f"create RAID {self.volume['raid']} for volume {self.name} on {paths}", self._create_array)
+        self._format()
+
+    def _create_array(self) -> None:
+        self._remember(awaits_format=True)
+        arrays.create(self.name, str(self.array_uuid), self.volume)
+
+    def _format(self) -> None:
+        self.fs_uuid = _NOT_MADE_YET if self.run.check_mode else str(uuid.uuid4())
+        self.run.do(f"make an XFS filesystem for volume {self.name}", self._make_filesystem)
+
+    def _make_filesystem(self) -> None:
+        self._remember(awaits_format=True)
+        # -K: discarding a parity array can take hours.
+        options = ["-f", "-K", "-L", self.survey.label, "-m", f"uuid={self.fs_uuid}"]
+        # Said outright, since mkfs.xfs ignores the stripe that a small array reports.
+        if chunk := self.volume["chunk_bytes"]:
+            width = self.volume["data_disks"] or arrays.stripe_bytes(self._device()) // chunk
+            options += ["-d", f"su={chunk},sw={max(width, 1)}"]
+        execute("udevadm", "settle", "--timeout=30", check=False)
+        execute("mkfs.xfs", *options, self._device(), seconds=1800)
+        self._remember(awaits_format=False)
+        execute("udevadm", "trigger", "--settle", self._device(), seconds=120)
+
+    def _device(self) -> str:
+        return arrays.running_device(self.array_uuid) if self.array_uuid else str(self.volume["device"])
+
+    def _entry(self, awaits_format: bool) -> dict[str, Any]:
+        return {"array_uuid": self.array_uuid, "fs_uuid": self.fs_uuid, "awaits_format": awaits_format}
+
+    def _remember(self, awaits_format: bool) -> None:
+        self.record.update(self.name, **self._entry(awaits_format))
+
+    def describe(self) -> dict[str, Any]:
+        memory_pages = os.sysconf("SC_PHYS_PAGES")
+        return {
+            "name": self.name,
+            "mount": self.volume["mount"],
+            "fs_uuid": self.fs_uuid,
+            "array_uuid": self.array_uuid,
+            "mdadm_uuid": self.array_uuid and arrays.mdadm_uuid(self.array_uuid),
+            "graid": str(self.volume["device"]).startswith("/dev/gdg"),
+            "tuning": tuning(self.volume, processors(), memory_pages),
+        }
+
+
+def tuning(volume: dict[str, Any], processor_count: int, memory_pages: int) -> dict[str, int]:
+    if volume["raid"] not in (5, 6):
+        return {}
+    affordable = memory_pages // 20 // len(volume["disks"])
+    return {
+        "group_thread_cnt": min(volume["threads"], processor_count),
+        # In steps of 256, so that a few pages more or less after a reboot change nothing.
+        "stripe_cache_size": min(volume["stripe_cache"], max(affordable // 256 * 256, 256)),
+    }

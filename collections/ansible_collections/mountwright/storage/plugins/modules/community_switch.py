@@ -1,0 +1,46 @@
+DOCUMENTATION = """
+module: community_switch
+short_description: Converge or verify a switch with community SONiC
+description: >-
+  Backs up, changes only the planned ports and VLANs, reads them back, and then saves.
+options:
+  plan:
+    description: The switch's part of the plan.
+    type: dict
+    required: true
+  job:
+    description: C(converge), or C(verify), which changes nothing and returns C(checks).
+    type: str
+    required: true
+  disrupt:
+    description: The cages whose live links and other configuration this run may end.
+    type: list
+    elements: str
+  reboot:
+    description: Whether this run may reboot the switch.
+    type: bool
+    default: false
+  absent_hosts:
+    description: Hosts whose missing link is only a warning.
+    type: list
+    elements: str
+  accept_staged:
+    description: Do not fail the verification of a staged switch.
+    type: bool
+    default: false
+"""
+
+from typing import Any
+
+from ..module_utils.adapter import FLAG, MAPPING, TEXT, WORDS, run_module
+from ..module_utils.fabric.community import CommunitySwitch
+from ..module_utils.fabric.jobs import do_job
+from ..module_utils.run import Run
+
+
+def main(run: Run, **arguments: Any) -> None:
+    do_job(run, CommunitySwitch(arguments["plan"]), **arguments)
+
+
+if __name__ == "__main__":
+    run_module(main, plan=MAPPING, job=TEXT, disrupt=WORDS, reboot=FLAG, absent_hosts=WORDS, accept_staged=FLAG)

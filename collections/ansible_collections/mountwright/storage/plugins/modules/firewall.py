@@ -1,0 +1,22 @@
+DOCUMENTATION = """
+module: firewall
+short_description: Open the NFS ports in ufw
+description: >-
+  Removes only rules that it added itself.
+options:
+  subnets:
+    description: Where the clients are.
+    type: list
+    elements: str
+    default: []
+  rdma:
+    description: Open the ports of RDMA too.
+    type: bool
+    default: false
+"""
+
+from ..module_utils.adapter import FLAG, WORDS, run_module
+from ..module_utils.firewall import converge
+
+if __name__ == "__main__":
+    run_module(converge, subnets=WORDS, rdma=FLAG)

@@ -1,0 +1,26 @@
+DOCUMENTATION = """
+module: nfs_mounts
+short_description: Keep a client's NFS automounts
+description: >-
+  Remounts when an option changed, never by force, and fails unless the live mounts match.
+options:
+  mounts:
+    description: The client's mounts, as in the plan, each with its unit C(files).
+    type: list
+    elements: dict
+    required: true
+  host:
+    description: The name that its NFS client identity is made from.
+    type: str
+    required: true
+  staged:
+    description: Configure without activating.
+    type: bool
+    default: false
+"""
+
+from ..module_utils.adapter import FLAG, ITEMS, TEXT, run_module
+from ..module_utils.nfs_mounts import converge
+
+if __name__ == "__main__":
+    run_module(converge, mounts=ITEMS, host=TEXT, staged=FLAG)

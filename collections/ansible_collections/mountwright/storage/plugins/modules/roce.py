@@ -1,0 +1,22 @@
+DOCUMENTATION = """
+module: roce
+short_description: Make a host's NICs lossless for RoCE
+description: >-
+  Sets DSCP, priority and PFC now and whenever the NIC appears, and undoes them on NICs that are no longer listed.
+options:
+  nics:
+    description: As in the plan, each with its rendered C(files).
+    type: list
+    elements: dict
+    required: true
+  staged:
+    description: Configure without activating.
+    type: bool
+    default: false
+"""
+
+from ..module_utils.adapter import FLAG, ITEMS, run_module
+from ..module_utils.roce import converge
+
+if __name__ == "__main__":
+    run_module(converge, nics=ITEMS, staged=FLAG)

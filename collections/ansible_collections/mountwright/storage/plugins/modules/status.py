@@ -1,0 +1,17 @@
+DOCUMENTATION = """
+module: status
+short_description: Look at a host, quickly
+description: >-
+  Changes no configuration. Returns C(status).
+options:
+  plan:
+    description: The host's part of the plan.
+    type: dict
+    required: true
+"""
+
+from ..module_utils.adapter import MAPPING, run_module
+from ..module_utils.overview import look
+
+if __name__ == "__main__":
+    run_module(look, plan=MAPPING)

@@ -1,0 +1,30 @@
+DOCUMENTATION = """
+module: verify
+short_description: Compare a live host with its plan
+description: >-
+  Changes no configuration. Returns C(checks), and fails if one of them is a fault.
+options:
+  plan:
+    description: The host's part of the plan.
+    type: dict
+    required: true
+  people:
+    description: The roster, as in the plan.
+    type: list
+    elements: dict
+    required: true
+  groups:
+    description: Their numbers, by name.
+    type: dict
+    required: true
+  accept_staged:
+    description: Do not fail on a staged host.
+    type: bool
+    default: false
+"""
+
+from ..module_utils.adapter import FLAG, ITEMS, MAPPING, run_module
+from ..module_utils.verification import verify
+
+if __name__ == "__main__":
+    run_module(verify, plan=MAPPING, people=ITEMS, groups=MAPPING, accept_staged=FLAG)

@@ -1,0 +1,22 @@
+DOCUMENTATION = """
+module: volume_mounts
+short_description: Mount volumes and tune their arrays
+description: >-
+  Never unmounts. A volume that is no longer listed stays mounted until the next boot.
+options:
+  volumes:
+    description: What the volumes module returned, each with C(files.unit).
+    type: list
+    elements: dict
+    required: true
+  rules:
+    description: The udev rules that tune the arrays at boot.
+    type: str
+    required: true
+"""
+
+from ..module_utils.adapter import ITEMS, TEXT, run_module
+from ..module_utils.volume_mounts import converge
+
+if __name__ == "__main__":
+    run_module(converge, volumes=ITEMS, rules=TEXT)

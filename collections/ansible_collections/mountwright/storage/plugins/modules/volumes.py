@@ -1,0 +1,23 @@
+DOCUMENTATION = """
+module: volumes
+short_description: Build or find arrays and their filesystems
+description: >-
+  Uses only disks that are proven blank or named in O(erase), and checks all before it touches one. Returns
+  C(volumes), each with its UUIDs and tuning.
+options:
+  volumes:
+    description: The server's volumes, as in the plan.
+    type: dict
+    required: true
+  erase:
+    description: Disks that may be erased if they hold something else.
+    type: list
+    elements: str
+    default: []
+"""
+
+from ..module_utils.adapter import MAPPING, WORDS, run_module
+from ..module_utils.volumes import converge
+
+if __name__ == "__main__":
+    run_module(converge, volumes=MAPPING, erase=WORDS)
