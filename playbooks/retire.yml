@@ -1,0 +1,48 @@
+---
+# Takes out every desktop of this run that has `lab_state: retired`.
+- name: Check and plan
+  ansible.builtin.import_playbook: plan.yml
+  vars:
+    mountwright_job: retire
+
+# One play, so that the servers go on if the desktop fails. It unmounts first, while it may still write.
+- name: Take mounts and access away
+  hosts: nfs_servers:clients:&mountwright_on
+  gather_facts: false
+  become: true
+  vars:
+    planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
+  roles:
+    - role: mountwright.storage.people
+      when: planned.retired
+      vars:
+        people_list: "{{ mountwright_lab.plan.people }}"
+        people_groups: "{{ mountwright_lab.plan.groups }}"
+        people_host: "{{ planned.accounts }}"
+        people_staged: "{{ planned.staged }}"
+    - role: mountwright.storage.model_library
+      when: planned.retired
+    - role: mountwright.storage.nfs_client
+      when: planned.retired
+      vars:
+        nfs_client_mounts: []
+        nfs_client_staged: "{{ planned.staged }}"
+    - role: mountwright.storage.nfs_server
+      when: planned.nfs_server is not none
+      vars:
+        nfs_server_exports: "{{ planned.exports }}"
+        nfs_server_volume_mounts: "{{ planned.volumes.values() | map(attribute='mount') }}"
+        nfs_server_subnets: "{{ planned.nfs_server.subnets }}"
+        nfs_server_rdma: "{{ planned.nfs_server.rdma }}"
+        nfs_server_threads: "{{ planned.nfs_server.threads or 0 }}"
+        nfs_server_keep_old_versions: "{{ planned.nfs_server.keep_old_versions }}"
+        nfs_server_staged: "{{ planned.staged }}"
+
+- name: Switches
+  hosts: "{{ 'switches' if 'switches' in groups | default([]) else '!all' }}"  # or Ansible warns in labs without one
+  gather_facts: false
+  become: true
+  roles:
+    - role: mountwright.storage.sonic_switch
+      vars:
+        sonic_switch_plan: "{{ mountwright_lab.plan.switches[inventory_hostname] }}"

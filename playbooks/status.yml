@@ -1,0 +1,20 @@
+---
+- name: Check and plan
+  ansible.builtin.import_playbook: plan.yml
+  vars:
+    mountwright_job: status
+
+- name: Status
+  hosts: nfs_servers:clients:&mountwright_on
+  gather_facts: false
+  become: true
+  tasks:
+    - name: Look at the host
+      mountwright.storage.status:
+        plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
+      register: mountwright_status
+      timeout: 300
+
+    - name: Show what was seen
+      ansible.builtin.debug:
+        msg: "{{ mountwright_status.status }}"

@@ -1,0 +1,20 @@
+---
+- name: Check the inventory
+  ansible.builtin.import_playbook: inventory.yml
+  vars:
+    mountwright_job: usage
+
+- name: Usage
+  hosts: nfs_servers
+  gather_facts: false
+  become: true
+  tasks:
+    - name: Measure shares and people's folders
+      mountwright.storage.usage:
+        shares: "{{ mountwright_lab.plan.hosts[inventory_hostname].folders }}"
+      register: mountwright_usage
+      timeout: 3600
+
+    - name: Show what was measured
+      ansible.builtin.debug:
+        msg: "{{ mountwright_usage.usage }}"

@@ -1,0 +1,22 @@
+---
+- name: Check and plan
+  ansible.builtin.import_playbook: plan.yml
+
+# Hosts first: each tells the switch by LLDP who is on its cable.
+- name: Verify
+  hosts: mountwright_on
+  gather_facts: false
+  become: true
+  roles:
+    - role: mountwright.storage.verify
+      when: "'switches' not in group_names"
+      vars:
+        verify_plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
+        verify_people: "{{ mountwright_lab.plan.people }}"
+        verify_groups: "{{ mountwright_lab.plan.groups }}"
+    - role: mountwright.storage.sonic_switch
+      when: "'switches' in group_names"
+      vars:
+        sonic_switch_plan: "{{ mountwright_lab.plan.switches[inventory_hostname] }}"
+        sonic_switch_job: verify
+        sonic_switch_absent_hosts: "{{ mountwright_power.off }}"

@@ -1,0 +1,3 @@
+---
+model_library_path: ""
+model_library_local_caches: false

@@ -1,0 +1,2 @@
+---
+nfs_client_staged: false

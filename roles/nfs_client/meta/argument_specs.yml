@@ -1,0 +1,46 @@
+---
+argument_specs:
+  main:
+    short_description: Automount NFS shares, and prove that the live mounts match
+    options:
+      nfs_client_mounts:
+        description: All mounts; any other mount of ours is withdrawn.
+        type: list
+        elements: dict
+        required: true
+        options:
+          share:
+            description: The share's name.
+            type: str
+            required: true
+          path:
+            description: The mount point.
+            type: str
+            required: true
+          source:
+            description: The server's address, a colon and the path.
+            type: str
+            required: true
+          options:
+            description: Mount options, C(vers) and C(proto) among them.
+            type: list
+            required: true
+            elements: str
+          fallback_options:
+            description: Used when RDMA cannot work; null fails instead.
+            type: list
+            elements: str
+          read_ahead_kib:
+            description: A multiple of 4.
+            type: int
+            required: true
+          quota_bytes:
+            description: For reports only.
+            type: int
+          per_user:
+            description: Whether it holds people's folders; for verification only.
+            type: bool
+      nfs_client_staged:
+        description: Install and configure without activating, for containers and image builds.
+        type: bool
+        default: false

@@ -1,0 +1,20 @@
+---
+- name: Refuse an unsupported host
+  ansible.builtin.include_role:
+    name: mountwright.storage.preflight
+  vars:
+    preflight_staged: "{{ people_staged }}"
+  when: preflight_machine is undefined
+
+- name: Accounts match the roster
+  mountwright.storage.people:
+    people: "{{ people_list }}"
+    groups: "{{ people_groups }}"
+    host: "{{ people_host }}"
+    hashes: "{{ people_password_hashes if people_host.logins else {} }}"
+    sshd_rules: "{{ lookup('ansible.builtin.template', 'sshd.conf.j2') }}"
+    part: "{{ people_part }}"
+    staged: "{{ people_staged }}"
+  register: people_result
+  when: people_part != 'rest' or people_result.more_to_do | default(false)
+  timeout: 3600

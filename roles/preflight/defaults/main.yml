@@ -1,0 +1,2 @@
+---
+preflight_staged: false

@@ -1,0 +1,5 @@
+---
+rejoin_address: ""
+rejoin_first_user: ""
+rejoin_admin_key: ""
+rejoin_new_identity: false

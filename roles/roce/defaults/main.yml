@@ -1,0 +1,2 @@
+---
+roce_staged: false

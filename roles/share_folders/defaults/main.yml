@@ -1,0 +1,3 @@
+---
+share_folders_staged: false
+share_folders_people: []

@@ -1,0 +1,51 @@
+---
+argument_specs:
+  main:
+    short_description: Keep the folders and quotas behind shares
+    options:
+      share_folders_list:
+        description: The server's folders. Give every key; null leaves a setting as it is.
+        type: list
+        elements: dict
+        required: true
+        options:
+          share:
+            description: The share's name.
+            type: str
+            required: true
+          path:
+            description: The folder.
+            type: str
+            required: true
+          volume:
+            description: The mount point of its filesystem.
+            type: str
+            required: true
+          default_mode:
+            description: The mode of a new folder, in octal.
+            type: str
+            required: true
+          owner:
+            description: A name or number.
+            type: str
+          group:
+            description: A name or number.
+            type: str
+          mode:
+            description: In octal.
+            type: str
+          quota_bytes:
+            description: The hard limit.
+            type: int
+          per_user:
+            description: For a folder of people's folders, C(user_quota_bytes), C(total_bytes) and C(home).
+            type: dict
+      share_folders_people:
+        description: The roster, as in the plan.
+        type: list
+        elements: dict
+        default: []
+      share_folders_staged:
+        description: Install the tools, and create no folder.
+        type: bool
+        default: false

@@ -1,0 +1,2 @@
+---
+__share_folders_packages: [xfsprogs]

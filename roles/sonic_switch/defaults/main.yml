@@ -1,0 +1,12 @@
+---
+sonic_switch_job: converge
+sonic_switch_absent_hosts: []
+sonic_switch_accept_staged: false
+sonic_switch_backup_folder: "{{ inventory_dir }}/.switch-backups"
+
+# For Enterprise SONiC. Being defaults, these yield to the inventory.
+ansible_httpapi_use_ssl: true  # noqa: var-naming[no-role-prefix]
+# A new switch has only a certificate of its own making.
+ansible_httpapi_validate_certs: false  # noqa: var-naming[no-role-prefix]
+ansible_httpapi_use_proxy: false  # noqa: var-naming[no-role-prefix]
+ansible_command_timeout: 120  # noqa: var-naming[no-role-prefix]

@@ -1,0 +1,2 @@
+---
+storage_links_staged: false

@@ -1,0 +1,22 @@
+---
+- name: Refuse an unsupported host
+  ansible.builtin.include_role:
+    name: mountwright.storage.preflight
+  vars:
+    preflight_staged: "{{ storage_links_staged }}"
+  when: preflight_machine is undefined
+
+- name: Network tools are installed
+  mountwright.storage.packages:
+    names: "{{ __storage_links_packages }}"
+  when: storage_links_list | selectattr('managed') | length > 0
+  timeout: 3000
+
+- name: Storage links are up
+  mountwright.storage.links:
+    links: "{{ storage_links_list }}"
+    text: "{{ lookup('ansible.builtin.template', 'netplan.yaml.j2') }}"
+    renderer: "{{ preflight_machine.renderer }}"
+    host: "{{ inventory_hostname }}"
+    staged: "{{ storage_links_staged }}"
+  timeout: 900

@@ -1,0 +1,2 @@
+---
+__storage_links_packages: [iproute2, iputils-ping, netplan.io]

@@ -1,0 +1,4 @@
+---
+verify_accept_staged: false
+verify_people: []
+verify_groups: {}

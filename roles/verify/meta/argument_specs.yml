@@ -1,0 +1,22 @@
+---
+argument_specs:
+  main:
+    short_description: Compare a live host with its plan
+    options:
+      verify_plan:
+        description: The host's part of the plan.
+        type: dict
+        required: true
+      verify_people:
+        description: The roster, as in the plan.
+        type: list
+        elements: dict
+        default: []
+      verify_groups:
+        description: Their numbers, by name.
+        type: dict
+        default: {}
+      verify_accept_staged:
+        description: Report a staged host without failing.
+        type: bool
+        default: false

@@ -1,0 +1,13 @@
+---
+- name: The live host matches its plan
+  mountwright.storage.verify:
+    plan: "{{ verify_plan }}"
+    people: "{{ verify_people }}"
+    groups: "{{ verify_groups }}"
+    accept_staged: "{{ verify_accept_staged }}"
+  register: verify_result
+  timeout: 3600
+
+- name: Show what was checked
+  ansible.builtin.debug:
+    msg: "{{ verify_result.lines }}"

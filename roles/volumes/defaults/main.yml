@@ -1,0 +1,2 @@
+---
+volumes_staged: false

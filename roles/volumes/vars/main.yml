@@ -1,0 +1,2 @@
+---
+__volumes_packages: [mdadm, udev, util-linux, xfsprogs]
