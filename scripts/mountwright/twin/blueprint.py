@@ -1,0 +1,69 @@
+"""What a twin consists of. It is made from an inventory by `shrink`, and holds no secret and no management address."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+DISK_MIB = 384  # mkfs.xfs refuses less than 300
+
+
+class Nic(BaseModel):
+    name: str
+    mac: str
+    untagged: int | None = None
+    tagged: list[int] = []
+    mtu: int = 9216
+    """What the other end of its cable takes."""
+
+
+class Guest(BaseModel):
+    name: str
+    image: str
+    nics: list[Nic] = []
+    disks: list[str] = []
+    """Serial numbers."""
+    premounted: dict[str, str] = {}
+    """For `existing` volumes: the disk to format and mount, by mount point."""
+    users: list[str] = []
+    groups: list[str] = []
+    rdma: bool = False
+    lossless: bool = False
+    network_manager: bool = False
+    factory_password: str = ""
+    memory_mib: int = 640
+
+
+class Cable(BaseModel):
+    cage: int
+    child: int
+    children: int
+    host: str
+    interface: str
+    mac: str
+
+
+class StandIn(BaseModel):
+    name: str
+    os: str
+    platform: dict[str, Any]
+    platform_name: str
+    buffers: bool
+    cables: list[Cable]
+
+
+class Blueprint(BaseModel):
+    machines: bool
+    guests: list[Guest]
+    switches: list[StandIn] = []
+    roster: str = ""
+    consent: dict[str, list[str]] = {}
+    """The extra vars that let a run do all that it must to the stand-ins."""
+    inventory: dict[str, Any]
+    left_out: list[str]
+
+    def guest(self, name: str) -> Guest:
+        return next(guest for guest in self.guests if guest.name == name)
+
+
+def disk_path(serial: str) -> str:
+    return f"/dev/disk/by-id/nvme-QEMU_NVMe_Ctrl_{serial}"

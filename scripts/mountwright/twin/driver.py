@@ -1,0 +1,59 @@
+"""A running twin as tests see it: its hosts through testinfra, and the real command against its inventory."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import testinfra
+
+from mountwright.twin import processes, switches
+from mountwright.twin.lifecycle import Twin
+
+Change = Callable[[dict[str, Any]], object]
+
+
+class Driver(Twin):
+    def __init__(self) -> None:
+        super().__init__(Path(os.environ["MOLECULE_EPHEMERAL_DIRECTORY"]))
+
+    def host(self, name: str) -> Any:
+        """Commands run as root."""
+        return testinfra.get_host(f"ssh://{name}", ssh_config=str(self.ssh_config), sudo=True, timeout=120)
+
+    def switch(self, name: str) -> Any:
+        """The stand-in's state as it is now. `commit` writes changes to `running` back."""
+        return switches.device_class()(switches.state_folder(self.folder, name))
+
+    def as_user(self, name: str, script: str, user: int = 4242, group: int = 4242) -> Any:
+        become = f"setpriv --reuid={user} --regid={group} --clear-groups"
+        return self.host(name).run(f"timeout -s KILL 180 {become} sh -ec %s", script)
+
+    def mountwright(self, verb: str, *arguments: str, change: Change | None = None) -> dict[str, Any]:
+        """The verb's JSON, with its `exit` status added. `change` edits a copy of the inventory's `all` group."""
+        inventory = self.inventory
+        if change:
+            document = json.loads(inventory.read_text())
+            change(document["all"])
+            inventory = self.folder / "changed.json"
+            inventory.write_text(json.dumps(document, ensure_ascii=False))
+        command = [sys.executable, "-m", "mountwright", verb, "--json", f"--inventory={inventory}", *arguments]
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=3600, check=False)
+        return {"exit": done.returncode, **json.loads(done.stdout)}
+
+    @property
+    def identifier(self) -> str:
+        return str(json.loads(self.inventory.read_text())["all"]["vars"]["ansible_host"].rpartition(".")[2])
+
+    def pull_the_plug(self, name: str) -> None:
+        processes.stop(self.folder, f"guest-{name}")
+
+    def reboot(self, *names: str) -> None:
+        boots = {name: self.boot_id(name) for name in names}
+        for name in names:
+            self.host(name).check_output("systemd-run --on-active=2 --timer-property=AccuracySec=1 systemctl reboot")
+        for name in names:
+            self.wait_for(name, after_boot=boots[name])

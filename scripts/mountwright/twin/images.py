@@ -1,0 +1,143 @@
+"""Build and cache the twin's system images.
+
+A container image is bare: the roles' packages are downloaded into apt's cache but not installed, so the roles
+install them with no network. A virtual machine image has them installed, because dpkg is slow under emulation.
+"""
+
+import fcntl
+import hashlib
+import platform
+import shlex
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+
+from mountwright.locations import PROJECT, cache
+from mountwright.twin.tools import podman, require, run
+
+DEBIAN_RELEASES = {"debian-12": "bookworm", "debian-13": "trixie"}
+DEFAULT_IMAGE = "debian-13"
+GUEST_FILES = Path(__file__).parent / "guest"
+BUILD_SECONDS = 1800
+# Podman's own defaults can exceed this machine's hard limits, which stops the container from starting.
+PODMAN_LIMITS = ["--ulimit=nofile=16384:16384", "--ulimit=nproc=4096:4096"]
+
+_BARE = ["dbus", "openssh-server", "python3", "sudo", "systemd", "systemd-sysv"]
+_MACHINE = ["e2fsprogs", "initramfs-tools", "network-manager", "procps", "ufw", "zstd"]
+_ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+
+Say = Callable[[str], None]
+
+
+def role_packages() -> list[str]:
+    variables = [yaml.safe_load(path.read_text()) for path in PROJECT.glob("roles/*/vars/main.yml")]
+    return sorted({name for role in variables for key in role if key.endswith("_packages") for name in role[key]})
+
+
+def container_image(image: str, say: Say) -> str:
+    """The name of a Podman image made from `image`: a Debian release of ours, or a name in a registry."""
+    require(["podman", "runc"])
+    script = (GUEST_FILES / "prepare.sh").read_text()
+    name = f"localhost/mountwright-twin:{_fingerprint(image, script, _BARE)}"
+    with _workshop() as scratch:
+        if not podman("images", "--quiet", name, check=False).strip():
+            say(f"Building the {image} container image (first use only)")
+            podman("import", _root_archive(image, _BARE, script, scratch), name, seconds=BUILD_SECONDS)
+    return name
+
+
+def machine_image(image: str, say: Say) -> Path:
+    """A folder with `disk`, `kernel` and `initrd`."""
+    require(["fakeroot", "mke2fs"])
+    script = (GUEST_FILES / "prepare.sh").read_text() + (GUEST_FILES / "prepare-machine.sh").read_text()
+    kernel = f"linux-image-{_ARCHITECTURE}" if "ubuntu" not in image else "linux-image-generic"
+    packages = [*_BARE, *_MACHINE, kernel, *role_packages()]
+    folder = cache() / "images" / _fingerprint(image, script, packages)
+    with _workshop() as scratch:
+        if not folder.exists():
+            say(f"Building the {image} virtual machine image (first use only)")
+            archive = _root_archive(image, packages, script, scratch)
+            run(["fakeroot", "sh", GUEST_FILES / "make-disk.sh", archive, scratch], seconds=BUILD_SECONDS)
+            (scratch / "image").rename(folder)
+    return folder
+
+
+def _fingerprint(image: str, script: str, packages: list[str]) -> str:
+    digest = hashlib.sha256(repr((image, script, packages, role_packages())).encode()).hexdigest()[:12]
+    return f"{image if image in DEBIAN_RELEASES else 'custom'}-{digest}"
+
+
+@contextmanager
+def _workshop() -> Iterator[Path]:
+    """A scratch folder beside the cache, held by one build at a time."""
+    images = cache() / "images"
+    images.mkdir(parents=True, exist_ok=True)
+    with (images / "lock").open("w") as lock, tempfile.TemporaryDirectory(dir=images) as scratch:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield Path(scratch)
+
+
+def _root_archive(image: str, packages: list[str], script: str, scratch: Path) -> Path:
+    archive = scratch / "root.tar"
+    if image in DEBIAN_RELEASES:
+        _bootstrap_debian(DEBIAN_RELEASES[image], packages, script, archive)
+    else:
+        _extend_registry_image(image, packages, script, archive)
+    return archive
+
+
+def _download_command() -> str:
+    return shlex.join(["apt-get", "install", "--yes", "--download-only", "--no-install-recommends", *role_packages()])
+
+
+def _bootstrap_debian(release: str, packages: list[str], script: str, archive: Path) -> None:
+    require(["mmdebstrap"])
+    proxies = run(["apt-config", "dump", "Acquire::http::Proxy", "Acquire::https::Proxy"]).splitlines()
+    run(
+        [
+            "mmdebstrap",
+            "--variant=apt",
+            "--skip=cleanup/apt",
+            f"--include={','.join(packages)}",
+            "--dpkgopt=force-unsafe-io",
+            *(f"--aptopt={setting}" for setting in proxies),
+            '--customize-hook=rm -f "$1"/var/cache/apt/archives/*.deb',
+            f'--customize-hook=APT_CONFIG="$MMDEBSTRAP_APT_CONFIG" {_download_command()}',
+            f'--customize-hook=chroot "$1" sh -c {shlex.quote(script)}',
+            release,
+            archive,
+            *_debian_mirror(),
+        ],
+        seconds=BUILD_SECONDS,
+    )
+
+
+def _debian_mirror() -> list[str]:
+    """This machine's Debian mirror; with none, as on Ubuntu, mmdebstrap uses its own default."""
+    return run(["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]).split()[:1]
+
+
+def _extend_registry_image(image: str, packages: list[str], script: str, archive: Path) -> None:
+    require(["podman", "runc"])
+    name = f"mountwright-build-{uuid.uuid4().hex[:8]}"
+    steps = [
+        "set -e",
+        "export DEBIAN_FRONTEND=noninteractive",
+        # Registry images empty apt's cache after every install, and the sealed twin lives on that cache.
+        "rm -f /etc/apt/apt.conf.d/docker-clean",
+        "apt-get update",
+        shlex.join(["apt-get", "install", "--yes", "--no-install-recommends", *packages]),
+        "apt-get clean",
+        _download_command(),
+        script,
+    ]
+    options = ["--name", name, "--network=host", "--user=root", "--entrypoint=sh", *PODMAN_LIMITS]
+    try:
+        podman("run", *options, "--", image, "-c", "\n".join(steps), seconds=BUILD_SECONDS)
+        podman("export", "--output", archive, name, seconds=BUILD_SECONDS)
+    finally:
+        podman("rm", "--force", "--time=0", name, check=False)

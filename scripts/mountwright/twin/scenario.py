@@ -1,0 +1,79 @@
+"""Run the `rehearsal` scenario through Molecule, showing its steps and keeping the rest for a failure."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from ansible import constants
+
+from mountwright.locations import COLLECTIONS, PROJECT, search_path
+from mountwright.output import note
+from mountwright.playbook import elapsed
+from mountwright.twin.blueprint import Blueprint
+from mountwright.twin.lifecycle import Twin
+
+_STEPS = {
+    "create": "Starting the twin",
+    "converge": "Running site.yml",
+    "idempotence": "Running site.yml again, which must change nothing",
+    "verify": "Verifying, and using the shares",
+    "destroy": "Removing the twin",
+}
+_MOST_SECONDS = 4 * 3600
+
+
+def run_rehearsal(twin: Twin, blueprint: Blueprint, keep: bool, report: Path) -> str | None:
+    """None if it passed, or else the end of what Molecule said. Keep `report` out of the home, which it empties."""
+    source = twin.home / "blueprint.json"
+    source.write_text(blueprint.model_dump_json())
+    (twin.home / "ansible.cfg").write_text("")
+    # The user's own settings could add their real inventory, or a vault prompt that nobody sees.
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(("ANSIBLE_", "MOLECULE_"))}
+    environment |= {
+        "PATH": search_path(),
+        "NO_COLOR": "1",
+        "PYTHONUNBUFFERED": "1",
+        "ANSIBLE_COLLECTIONS_PATH": os.pathsep.join([str(COLLECTIONS), *constants.COLLECTIONS_PATHS]),
+        "MOLECULE_GLOB": str(PROJECT / "molecule/*/molecule.yml"),
+        "MOLECULE_EPHEMERAL_DIRECTORY": str(twin.home),
+        "MOUNTWRIGHT_TWIN_OF": str(source),
+        "MOUNTWRIGHT_TWIN_REPORT": str(report),
+    }
+    command = [sys.executable, "-m", "molecule", "test", "--scenario-name=rehearsal"]
+    command += [*(["--destroy=never"] if keep else []), "--", f"--extra-vars={json.dumps(blueprint.consent)}"]
+    molecule = subprocess.Popen(
+        ["timeout", str(_MOST_SECONDS), *command],
+        cwd=twin.home,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+    )
+    try:
+        said = _follow(molecule)
+        return None if molecule.wait() == 0 else "".join(said[-60:])
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(molecule.pid, signal.SIGKILL)
+
+
+def _follow(molecule: subprocess.Popen[str]) -> list[str]:
+    started, said, step = time.monotonic(), [], ""
+    for line in molecule.stdout or ():
+        if found := re.search(r"rehearsal [➜>] (\w+)\W+Executing$", line):
+            step = found[1]
+            note(f"{elapsed(started)} {_STEPS.get(step, step)}", "bold")
+        elif step == "converge" and (task := re.match(r"TASK \[\S+ : (?!Validating|Show)(.*)\]", line)):
+            note(f"{elapsed(started)}   {task[1]}")
+        if step != "destroy":
+            said.append(line)
+    return said

@@ -1,0 +1,192 @@
+"""From a planned lab to the smallest twin that still has every kind of thing in it."""
+
+import itertools
+from collections.abc import Container, Sequence
+from typing import Any
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
+from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets import as_csv
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.volumes import FEWEST_DISKS
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
+from mountwright.twin.blueprint import DISK_MIB, Blueprint, Guest, Nic, disk_path
+from mountwright.twin.stand_in_plans import stand_in_for
+
+_LARGEST_QUOTA = 64 * 2**20
+_MOST_PEOPLE = 5
+_NO_VLAN = 5000  # networks without a VLAN get numbers that no tag can carry
+
+
+def shrink(lab: Lab, plan: Plan, machines: bool, images: Sequence[str], switches_only: bool = False) -> Blueprint:
+    """Guests take `images` in turn. With `switches_only` every host stays in the inventory, and none is started."""
+    clients = lab.group("clients") if switches_only else pick_clients(lab, plan)
+    blueprint = _Shrinker(lab, plan, machines, images, clients).blueprint()
+    if switches_only:
+        blueprint.guests, blueprint.inventory["vars"]["lab_staged"] = [], False
+    return blueprint
+
+
+def pick_clients(lab: Lab, plan: Plan) -> list[str]:
+    """Few clients that between them have every network, transport, share and kind of access."""
+    traits = {name: _traits(lab, plan["hosts"][name]) for name in lab.group("clients")}
+    picked = [name for name in traits if name in lab.group("nfs_servers")]
+    missing = set().union(*traits.values()).difference(*(traits[name] for name in picked))
+    while missing:
+        picked.append(max(traits, key=lambda name: len(traits[name] & missing)))
+        missing -= traits[picked[-1]]
+    return sorted(picked)
+
+
+def _traits(lab: Lab, host: dict[str, Any]) -> set[tuple[object, ...]]:
+    found: set[tuple[object, ...]] = set()
+    for mount in host["mounts"]:
+        if not lab.shares[mount["share"]].source:
+            transport = [option for option in mount["options"] if option.startswith(("proto=", "vers="))]
+            found |= {(mount["source"].partition(":")[0], *transport), (mount["share"], "rw" in mount["options"])}
+    return found and found | {(link["network"], link["tagged"]) for link in host["links"]}
+
+
+class _Shrinker:
+    def __init__(self, lab: Lab, plan: Plan, machines: bool, images: Sequence[str], clients: list[str]) -> None:
+        self.lab, self.plan, self.machines = lab, plan, machines
+        self.images, self.serials, self.macs = itertools.cycle(images), itertools.count(1), itertools.count(1)
+        self.servers, self.clients = lab.group("nfs_servers"), clients
+        self.shares = [folder["share"] for name in self.servers for folder in plan["hosts"][name]["folders"]]
+
+    def blueprint(self) -> Blueprint:
+        guests = [self._guest(name) for name in dict.fromkeys([*self.servers, *self.clients])]
+        macs = {(guest.name, nic.name): nic.mac for guest in guests for nic in guest.nics}
+        stand_ins = {name: stand_in_for(self.lab, switch, macs) for name, switch in self.plan["switches"].items()}
+        switches = {name: stand_in for name, stand_in in stand_ins.items() if stand_in}
+        groups = {"nfs_servers": self.servers, "clients": self.clients, "switches": list(switches)}
+        shares = {name: self._share(name, groups) for name in self.shares}
+        networks = {name: network.model_dump(mode="json") for name, network in self.lab.networks.items()}
+        inventory = {
+            "vars": {"lab_networks": networks, "lab_shares": shares, "lab_staged": not self.machines}
+            | {"lab_people": {"groups": self.lab.people_groups}},
+            "hosts": {guest.name: self._host_variables(guest, switches) for guest in guests}
+            | {name: self._switch_variables(name) for name in switches},
+            "children": {group: {"hosts": dict.fromkeys(names)} for group, names in groups.items()},
+        }
+        return Blueprint(
+            machines=self.machines,
+            guests=guests,
+            switches=list(switches.values()),
+            consent={
+                "lab_disrupt": sorted({f"{name}:{each.cage}" for name in switches for each in switches[name].cables}),
+                "lab_reboot": list(switches),
+            },
+            inventory=inventory,
+            roster=self._roster(),
+            left_out=self._left_out(sorted(stand_ins.keys() - switches.keys())),
+        )
+
+    def _roster(self) -> str:
+        """A few people, the owners of shares among them, without their names and keys."""
+        if not self.lab.people.roster:
+            return ""
+        owners = {name for share in self.lab.shares.values() for name in (share.owner, share.group)}
+        rows: list[list[object]] = [["user", "uid", "groups", "quota", "state"]]
+        for index, person in enumerate(sorted(self.plan["people"], key=lambda each: each["state"])):
+            if index < _MOST_PEOPLE or person["user"] in owners:
+                limit = person["quota_bytes"] and min(person["quota_bytes"], _LARGEST_QUOTA)
+                groups = " ".join(person["groups"])
+                rows.append([person["user"], person["uid"], groups, "none" if limit == 0 else limit, person["state"]])
+        return as_csv(rows)
+
+    def _switch_variables(self, name: str) -> dict[str, Any]:
+        planned = self.plan["switches"][name]
+        settings = {key: planned[key] for key in ("os", "model", "breakouts", "roce", "mtu", "fec")}
+        return {"lab_switch": settings, "lab_staged": False}
+
+    def _guest(self, name: str) -> Guest:
+        host = self.plan["hosts"][name]
+        nics: dict[str, Nic] = {}
+        for link in host["links"]:
+            number = next(self.macs)
+            new = Nic(name=link["interface"], mac=f"52:54:00:77:{number // 256:02x}:{number % 256:02x}")
+            nic = nics.setdefault(new.name, new)
+            if link["tagged"]:
+                nic.tagged.append(link["vlan"])
+            else:
+                nic.untagged = link["vlan"] or _NO_VLAN + list(self.lab.networks).index(link["network"])
+        serves_rdma = bool(host["nfs_server"] and host["nfs_server"]["rdma"])
+        return Guest(
+            name=name,
+            image=next(self.images),
+            nics=list(nics.values()),
+            users=_names(folder["owner"] for folder in host["folders"]),
+            groups=_names(folder["group"] for folder in host["folders"]),
+            rdma=serves_rdma or any("proto=rdma" in mount["options"] for mount in host["mounts"]),
+            lossless=bool(host["roce"]),
+            # As on a GB10. The other guests cover networkd.
+            network_manager=self.clients[:1] == [name],
+            memory_mib=1024 if name in self.servers else 640,
+        )
+
+    def _share(self, name: str, groups: dict[str, list[str]]) -> dict[str, Any]:
+        share = self.lab.shares[name]
+        mounting = [host for host in self.clients if host in self.lab.group(share.clients)]
+        group = "clients" if mounting == self.clients else f"share_{self.shares.index(name)}"
+        groups[group] = mounting
+        return share.model_dump(mode="json", exclude_defaults=True) | {
+            "clients": group,
+            "writers": [host for host in share.writers if host in mounting],
+            "quota": share.quota and min(share.quota, _LARGEST_QUOTA),
+            "user_quota": share.user_quota and min(share.user_quota, _LARGEST_QUOTA),
+        }
+
+    def _host_variables(self, guest: Guest, switches: Container[str]) -> dict[str, Any]:
+        host, planned = self.lab.hosts[guest.name], self.plan["hosts"][guest.name]
+        ours = {
+            link["address"].partition("/")[0] for name in self.servers for link in self.plan["hosts"][name]["links"]
+        }
+        overrides = {
+            key: each.model_dump() for key, each in host.nfs_by_server.items() if key in {*ours, *self.servers}
+        }
+        return {
+            "lab_links": [
+                {key: link[key] for key in ("interface", "network", "address", "tagged")}
+                | ({"port": link["port"]} if str(link["port"]).partition(":")[0] in switches else {})
+                for link in planned["links"]
+            ],
+            "lab_volumes": {name: self._volume(guest, volume) for name, volume in planned["volumes"].items()},
+            "lab_nfs": host.nfs.model_dump() | {"servers": overrides},
+            "lab_nfs_server": {"keep_old_versions": host.nfs_server.keep_old_versions},
+            "lab_state": "retired" if host.retired else "active",
+        }
+
+    def _volume(self, guest: Guest, volume: dict[str, Any]) -> dict[str, Any]:
+        serials = [f"twin{next(self.serials)}" for _ in range(FEWEST_DISKS.get(volume["raid"], 1))]
+        guest.disks += serials
+        paths = [disk_path(serial) for serial in serials]
+        if volume["existing"]:
+            guest.premounted[volume["mount"]] = paths[0]
+            return {"mount": volume["mount"], "existing": True}
+        if volume["device"]:
+            return {"mount": volume["mount"], "device": paths[0]}
+        return {"mount": volume["mount"], "raid": volume["raid"], "disks": paths}
+
+    def _left_out(self, switches: list[str]) -> list[str]:
+        notes = [f"{path}: not built by this version" for path in self.plan["left_out"]]
+        if switches:
+            notes.append(f"switches that are staged, or of an unknown model with no platform_file: {some(switches)}")
+        if len(switches) < len(self.plan["switches"]):
+            notes.append("real switches: each is a stand-in, starts in its factory state, and has all consent given")
+        if others := sorted(set(self.lab.group("clients")) - set(self.clients)):
+            notes.append(f"clients that add nothing new: {some(others)}")
+        if self.plan["people"]:
+            notes.append(f"people's names, keys and passwords, and all but about {_MOST_PEOPLE} of their accounts")
+        if foreign := [name for name, share in self.lab.shares.items() if share.source]:
+            notes.append(f"shares on servers that others run: {some(foreign)}")
+        if not self.machines:
+            return [*notes, "all that needs a kernel: links, arrays, quotas, exports and mounts; add --machines"]
+        return [
+            *notes,
+            f"real disks: each array has the fewest disks of its level, {DISK_MIB} MiB each; quotas end at 64 MiB",
+            "real NICs: RDMA is Soft-RoCE, PFC is a stand-in that pauses nothing, and every link is managed",
+        ]
+
+
+def _names(accounts: Any) -> list[str]:
+    return sorted({name for name in accounts if name and not name.isdigit()})

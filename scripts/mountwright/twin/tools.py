@@ -1,0 +1,59 @@
+"""The programs that a twin needs on this machine, and how to run them."""
+
+import os
+import platform
+import shutil
+import subprocess
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from mountwright.locations import search_path
+
+QEMU = f"qemu-system-{platform.machine()}"
+PACKAGE_OF = {
+    "fakeroot": "fakeroot",
+    "mke2fs": "e2fsprogs",
+    "mmdebstrap": "mmdebstrap",
+    "podman": "podman",
+    "qemu-img": "qemu-utils",
+    "qemu-system-aarch64": "qemu-system-arm",
+    "qemu-system-x86_64": "qemu-system-x86",
+    "runc": "runc",
+    "ssh": "openssh-client",
+}
+
+
+class TwinError(Exception):
+    """The twin could not be built or run; the message says why and what to do."""
+
+
+def require(programs: Iterable[str]) -> None:
+    missing = [name for name in programs if not shutil.which(name, path=search_path())]
+    if missing:
+        packages = " ".join(PACKAGE_OF.get(name, name) for name in missing)
+        raise TwinError(f"The twin needs {', '.join(missing)}. Install with: sudo apt-get install {packages}")
+
+
+def run(command: Sequence[str | Path], *, seconds: int = 120, check: bool = True, stdin: str = "") -> str:
+    words = [str(word) for word in command]
+    try:
+        done = subprocess.run(
+            words,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=seconds,
+            check=False,
+            env=os.environ | {"PATH": search_path()},
+        )
+    except subprocess.TimeoutExpired:
+        raise TwinError(f"{words[0]} did not finish in {seconds} s.") from None
+    if check and done.returncode:
+        raise TwinError(f"{words[0]} failed:\n{(done.stdout + done.stderr).strip()[-3000:]}")
+    return done.stdout
+
+
+def podman(*arguments: str | Path, seconds: int = 120, check: bool = True, stdin: str = "") -> str:
+    # crun refuses machines with hybrid cgroups; runc runs on all.
+    return run(["podman", "--runtime", "runc", *arguments], seconds=seconds, check=check, stdin=stdin)
