@@ -1,0 +1,3 @@
+from mountwright.cli import main
+
+main()

@@ -1,0 +1,32 @@
+"""The `mountwright` command: one verb for each job."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from mountwright.commands import check, cloud_init, desktops, init, people, plan, rehearse, run, status, usage
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for verb in (init.init, check.check, plan.plan, rehearse.rehearse, run.apply, run.verify):
+    app.command()(verb)
+for verb in (status.status, usage.usage, desktops.rejoin, desktops.retire, cloud_init.cloud_init):
+    app.command()(verb)
+app.add_typer(people.app, name="people")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(version("mountwright"))
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Shared storage for AI labs, from one inventory. Exit 0: fine. 1: the lab has a fault. 2: the input is wrong."""
+
+
+def main() -> None:
+    app()

@@ -1,0 +1,66 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+import yaml
+
+from ansible_collections.mountwright.storage.plugins.module_utils.faults import Fault
+from ansible_collections.mountwright.storage.plugins.plugin_utils import trust
+from mountwright import options
+from mountwright.commands.desktops import plan_for_desktop
+from mountwright.inventory import require_plan
+from mountwright.output import refuse, say
+
+
+def cloud_init(
+    host: options.Desktop,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for user-data and meta-data.")],
+    inventory: options.Sources = None,
+    user: Annotated[
+        str | None, typer.Option("--user", "-u", help="The administrator; by default ansible_user.")
+    ] = None,
+    admin_key: options.AdminKey = None,
+    extra_vars: options.ExtraVars = None,
+    vault_ids: options.VaultIds = None,
+    ask_vault: options.AskVault = False,
+) -> None:
+    """Write cloud-init data for a desktop's unattended reinstall. Contacts no host."""
+    planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
+    lab, _ = require_plan(plan_for_desktop(planned, host), as_json=False)
+    if not (admin := user or lab.declared.logins.get(host)):
+        refuse(f"The inventory has no ansible_user for {host}. Name the administrator with --user.")
+    try:
+        key = trust.admin_key(admin_key, [f"~/.ssh/id_{kind}" for kind in ("ed25519", "ecdsa", "rsa")])
+        files = {
+            output
+            / "user-data": f"#cloud-config\n{yaml.safe_dump(user_data(host, admin, key), sort_keys=False, width=9999)}",
+            output / "meta-data": yaml.safe_dump({"instance-id": f"mountwright-{host}", "local-hostname": host}),
+        }
+        if taken := [path for path, text in files.items() if path.exists() and path.read_text() != text]:
+            refuse(f"{taken[0]} exists and differs. Move it away, or choose another folder.")
+        output.mkdir(parents=True, exist_ok=True)
+        for path, text in files.items():
+            path.write_text(text)
+    except (Fault, OSError, UnicodeError) as error:
+        refuse(str(error))
+    say(f"Wrote user-data and meta-data to {output}. After the install, run: mountwright rejoin {host}")
+
+
+def user_data(host: str, admin: str, key: str) -> dict[str, Any]:
+    """No secret is in it, so it may lie on any stick."""
+    return {
+        "hostname": host,
+        "manage_etc_hosts": "localhost",
+        "users": [
+            {
+                "name": admin,
+                "shell": "/bin/bash",
+                "sudo": "ALL=(ALL) NOPASSWD: ALL",
+                "lock_passwd": True,
+                "ssh_authorized_keys": [key],
+            }
+        ],
+        "ssh_pwauth": False,
+        "ssh_deletekeys": True,  # factory images have shipped with the same keys
+        "package_upgrade": False,
+    }

@@ -1,0 +1,93 @@
+"""Take a desktop into the lab, and out of it."""
+
+import getpass
+import json
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ansible_collections.mountwright.storage.plugins.action.trust import QUESTION
+from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory import Planned
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import suggest
+from mountwright import options
+from mountwright.commands.reaching import Reach, finish, flags, reaches_hosts
+from mountwright.output import note
+
+
+def plan_for_desktop(planned: Planned, host: str) -> Planned:
+    if planned.lab and host not in planned.lab.group("clients"):
+        planned.problems.error(
+            "HOST", "there is no such client", suggest(host, planned.lab.group("clients")), found=host
+        )
+        planned.lab = None
+    return planned
+
+
+@reaches_hosts
+def rejoin(
+    reach: Reach,
+    context: typer.Context,
+    host: options.Desktop,
+    address: Annotated[str | None, typer.Option(help="Where it is for now, if not at its own address.")] = None,
+    host_key: Annotated[str | None, typer.Option(metavar="SHA256:...", help="Its new key's fingerprint.")] = None,
+    first_user: Annotated[str | None, typer.Option(help="The user that its set-up made, if not yours.")] = None,
+    ask_pass: Annotated[bool, typer.Option("--ask-pass", "-k", help="Ask for that user's password.")] = False,
+    password_file: Annotated[Path | None, typer.Option(exists=True, help="A file with that password.")] = None,
+    admin_key: options.AdminKey = None,
+    new_identity: Annotated[bool, typer.Option("--new-identity", help="Renew its host keys and machine ID.")] = False,
+    check: options.Check = False,
+    diff: options.Diff = False,
+) -> None:
+    """Take a freshly installed desktop to verified mounts. Changes no other host."""
+    values = {
+        "lab_address": address,
+        "lab_host_key": host_key,
+        "lab_first_user": first_user,
+        "lab_admin_key": admin_key,
+        "lab_new_identity": new_identity,
+    }
+    reach.source.extra_vars.append(json.dumps({variable: value for variable, value in values.items() if value}))
+    reach.check(host, "rejoin", plan_for_desktop(reach.source.plan(), host))
+    arguments = flags({"--check": check, "--diff": diff})
+    if ask_pass or password_file:
+        arguments.append(f"--extra-vars=@{_password_variables(reach, password_file, context)}")
+    # Nobody sees the playbook's own question, so it is declined there and asked here.
+    reach.source.answers[re.escape(QUESTION)] = "no"
+    outcome = reach.run("rejoin", host, *arguments)
+    if (untrusted := outcome.found["untrusted"].get(host)) and sys.stdin.isatty():
+        note(untrusted["facts"], "bold yellow")
+        if typer.confirm("Does it?", err=True):
+            reach.source.extra_vars.append(json.dumps({"lab_host_key": untrusted["fingerprint"]}))
+            outcome = reach.run("rejoin", host, *arguments)
+    for failure in outcome.failures:
+        if "Permission denied (" in failure["message"]:
+            failure["message"] += " Pass --ask-pass, and --first-user if the desktop's first user is not yours."
+    finish(outcome, reach.as_json, "Would change" if check else "Changes")
+
+
+def _password_variables(reach: Reach, file: Path | None, context: typer.Context) -> str:
+    """A private file in memory. As extra vars, since the inventory's own passwords would outrank -k and -K."""
+    typed = file.read_text("utf-8-sig").strip("\r\n") if file else getpass.getpass("The first user's password: ")
+    names = ["ansible_ssh_password", *([] if reach.ask_become or reach.become_file else ["ansible_become_pass"])]
+    folder = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    variables = context.with_resource(tempfile.NamedTemporaryFile("w", dir=folder, suffix=".yml"))  # noqa: SIM115
+    variables.write("".join(f"{name}: !unsafe {json.dumps(typed, ensure_ascii=False)}\n" for name in names))
+    variables.flush()
+    return variables.name
+
+
+@reaches_hosts
+def retire(reach: Reach, host: options.Desktop, check: options.Check = False, diff: options.Diff = False) -> None:
+    """Take a retired desktop's mounts and access away, also if it is dead. All data stays."""
+    planned = plan_for_desktop(reach.source.plan(), host)
+    links = planned.plan.get("hosts", {}).get(host, {}).get("links", ())
+    switches = {str(link["port"]).partition(":")[0] for link in links} & set(planned.plan.get("switches", ()))
+    limit = ",".join([host, *(planned.lab.group("nfs_servers") if planned.lab else ()), *sorted(switches)])
+    reach.check(limit, "retire", planned)
+    outcome = reach.run("retire", limit, *flags({"--check": check, "--diff": diff}))
+    finish(outcome, reach.as_json, "Would change" if check else "Changes")

@@ -1,0 +1,81 @@
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ansible_collections.mountwright.storage.plugins.module_utils import files
+from ansible_collections.mountwright.storage.plugins.plugin_utils.people import ledger
+from ansible_collections.mountwright.storage.plugins.plugin_utils.people.merge import Merge, read_class_list
+from ansible_collections.mountwright.storage.plugins.plugin_utils.people.roster import Table
+from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets import Sheet, as_csv
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.people import ROSTER, plan_people
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import BadValue
+from mountwright import options
+from mountwright.inventory import require_plan
+from mountwright.output import note, print_json, print_table, refuse, say
+
+app = typer.Typer(no_args_is_help=True, help="Keep the roster.")
+
+
+@app.command("import")
+def import_people(
+    file: Annotated[Path, typer.Argument(help="A class list, as CSV or xlsx.")],
+    inventory: options.Sources = None,
+    add_only: Annotated[bool, typer.Option("--add-only", help="Nobody leaves for not being in the list.")] = False,
+    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook that has several lists.")] = None,
+    ignore_column: Annotated[list[str] | None, typer.Option(help="A heading that means something else here.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Write without asking.")] = False,
+    as_json: options.Json = False,
+    extra_vars: options.ExtraVars = None,
+    vault_ids: options.VaultIds = None,
+    ask_vault: options.AskVault = False,
+) -> None:
+    """Merge a class list into the roster, after showing what changes. Contacts no host."""
+    planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan(roster_may_be_new=True)
+    lab, _ = require_plan(planned, as_json)
+    if not (path := lab.declared.roster_path):
+        refuse("The inventory has no roster. Add `lab_people: {roster: group_vars/all/people.csv}`.")
+    issued = dict(lab.declared.issued_uids)
+    merge = Merge(lab.declared.roster or Sheet(["user", "uid", "name"]), issued, set(lab.people_groups.values()))
+    planned.problems.warnings.clear()  # they have been shown
+    try:
+        ignored = [heading.lower() for heading in ignore_column or ()]
+        merge.merge(Table(read_class_list(file, sheet), file.name, planned.problems, ignored), add_only)
+    except BadValue as bad:
+        planned.problems.error(file.name, bad.reason, bad.fix)
+    if not planned.problems.errors:
+        plan_people(replace(lab, declared=replace(lab.declared, roster=merge.sheet)), planned.problems)
+    require_plan(planned, as_json)
+
+    if not as_json:
+        print_table(
+            "Changes to the roster",
+            ["User", "UID", "Change"],
+            ([each.user, each.uid, each.change] for each in merge.edits),
+        )
+    agreed = yes or (bool(merge.edits) and not as_json and sys.stdin.isatty() and typer.confirm(f"Write {path}?"))
+    if agreed:
+        _write(path, merge.sheet if merge.edits else None, issued)
+    if as_json:
+        print_json({"ok": True, "written": agreed and bool(merge.edits), "changes": list(map(asdict, merge.edits))})
+    elif not merge.edits:
+        say("The roster already matches the list.")
+    elif agreed:
+        say(f"Wrote {path}. Run `mountwright apply` to bring the lab to it.")
+    else:
+        note("Nothing was written. Pass --yes to write it.", "yellow")
+
+
+def _write(path: Path, sheet: Sheet | None, issued: dict[int, str]) -> None:
+    try:
+        # First, so that no UID is in the roster and not in here.
+        ledger.write(path, issued)
+        if sheet:
+            body = [row + [""] * (len(sheet.header) - len(row)) for _, row in sheet.rows]
+            text = as_csv([list(row) for row in (*sheet.title, sheet.header, *body)], sheet.separator)
+            mode = path.stat().st_mode & 0o777 if path.exists() else 0o644
+            files.replace(path.resolve(), text if text.isascii() else f"\ufeff{text}", mode)
+    except OSError as error:
+        refuse(f"{ROSTER} was not written: {error}")

@@ -1,0 +1,133 @@
+import importlib.util
+import json
+import re
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.guards import require_dell_collection
+from mountwright import options
+from mountwright.inventory import require_plan
+from mountwright.locations import cache
+from mountwright.output import FAULT, note, print_checks, print_json, refuse, say
+from mountwright.twin.blueprint import Blueprint
+from mountwright.twin.images import DEFAULT_IMAGE
+from mountwright.twin.lifecycle import Twin, build_images
+from mountwright.twin.scenario import run_rehearsal
+from mountwright.twin.shrink import shrink
+from mountwright.twin.tools import TwinError
+
+
+def rehearse(
+    inventory: options.Sources = None,
+    machines: Annotated[
+        bool, typer.Option("--machines", help="Virtual machines, where all runs for real. Containers only stage.")
+    ] = False,
+    image: Annotated[
+        list[str] | None, typer.Option(help="debian-12, debian-13 or an image in a registry. Guests take them in turn.")
+    ] = None,
+    keep: Annotated[bool, typer.Option("--keep", help="Leave the twin up.")] = False,
+    remove: Annotated[str | None, typer.Option(metavar="NAME", help="Remove a twin that was kept.")] = None,
+    as_json: options.Json = False,
+    extra_vars: options.ExtraVars = None,
+    vault_ids: options.VaultIds = None,
+    ask_vault: options.AskVault = False,
+) -> None:
+    """Run site.yml on a small, sealed copy of the lab. Contacts none of its hosts."""
+    if remove is not None:
+        _remove_kept(remove)
+        return
+    planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
+    if planned.lab:
+        require_dell_collection(planned.plan, planned.plan["switches"], planned.problems)
+    lab, plan = require_plan(planned, as_json)
+    blueprint = shrink(lab, plan, machines, image or [DEFAULT_IMAGE])
+    try:
+        report = _rehearse(blueprint, keep)
+    except TwinError as error:
+        report = {"ok": False, "error": str(error), "ran": [], "left_out": [], "checks": [], "kept": None}
+    if as_json:
+        print_json(report)
+    else:
+        _print_report(report)
+    if not report["ok"]:
+        raise typer.Exit(FAULT)
+
+
+def _rehearse(blueprint: Blueprint, keep: bool) -> dict[str, Any]:
+    if not blueprint.guests:
+        raise TwinError("There is nothing to rehearse: the lab has no NFS server of its own.")
+    if not all(map(importlib.util.find_spec, ("molecule", "testinfra"))):
+        raise TwinError('A rehearsal needs Molecule. In a clone, run: pip install ".[rehearse]"')
+    build_images(blueprint, note)
+    (cache() / "twins").mkdir(parents=True, exist_ok=True)
+    twin = Twin(Path(tempfile.mkdtemp(dir=cache() / "twins", prefix="twin-")))
+    kept = False
+    try:
+        with tempfile.NamedTemporaryFile(prefix="mountwright-") as results:
+            error = run_rehearsal(twin, blueprint, keep, Path(results.name))
+            checks = json.loads(results.read() or "[]")
+        error = error or (None if checks else "Molecule ended without an error, but nothing was checked.")
+        kept = keep and twin.inventory.exists()
+        return {
+            "ok": error is None,
+            "error": error,
+            "ran": [] if error else _what_ran(blueprint),
+            "left_out": blueprint.left_out,
+            "checks": checks,
+            "kept": _how_to_use(twin, blueprint) if kept else None,
+        }
+    finally:
+        if not kept:
+            _remove(twin)
+
+
+def _what_ran(blueprint: Blueprint) -> list[str]:
+    guests = ", ".join(f"{guest.name} ({guest.image})" for guest in blueprint.guests)
+    tools = {"enterprise": "Dell's modules", "community": "our community module"}
+    ran = [f"{tools[switch.os]}, against a stand-in for {switch.name}" for switch in blueprint.switches]
+    if not blueprint.machines:
+        return [f"site.yml in containers, twice: {guests}", "packages and config files, staged and not verified", *ran]
+    kernel = "the kernel's own networking, storage and NFS, as verified"
+    return [f"site.yml in virtual machines, twice: {guests}", kernel, *ran]
+
+
+def _how_to_use(twin: Twin, blueprint: Blueprint) -> dict[str, str]:
+    command = str(Path(sys.executable).with_name("mountwright"))
+    return {
+        "log_in": shlex.join(["ssh", "-F", str(twin.ssh_config), blueprint.guests[-1].name]),
+        "verify": shlex.join([command, "verify", "-i", str(twin.inventory)]),
+        "remove": shlex.join([command, "rehearse", "--remove", twin.home.name]),
+    }
+
+
+def _print_report(report: dict[str, Any]) -> None:
+    print_checks(report["checks"])
+    for heading, key in (("Ran for real", "ran"), ("Left out", "left_out")):
+        if report[key]:
+            say("\n  - ".join([f"{heading}:", *report[key]]))
+    for purpose, command in (report["kept"] or {}).items():
+        say(f"To {purpose.replace('_', ' ')}: {command}")
+    if report["ok"]:
+        say("The rehearsal passed.", "bold green")
+    else:
+        say(f"{report['error']}\nThe rehearsal failed.", "red")
+
+
+def _remove_kept(name: str) -> None:
+    home = cache() / "twins" / name
+    if not re.fullmatch(r"twin-\w+", name) or not home.is_dir():
+        kept = ", ".join(sorted(path.name for path in cache().glob("twins/twin-*"))) or "none"
+        refuse(f"There is no twin {name}. Kept twins: {kept}.")
+    _remove(Twin(home))
+    note(f"Removed {name}.")
+
+
+def _remove(twin: Twin) -> None:
+    twin.down()
+    shutil.rmtree(twin.home, ignore_errors=True)

@@ -1,0 +1,51 @@
+"""Build the lab, and verify it."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import suggest
+from mountwright import options
+from mountwright.commands.reaching import Reach, finish, flags, reaches_hosts
+
+TAGS = ("switches", "links", "volumes", "shares", "mounts", "people", "verify")
+
+
+@reaches_hosts
+def apply(
+    reach: Reach,
+    limit: options.Limit = None,
+    tags: Annotated[list[str] | None, typer.Option("--tags", "-t", help=f"Only these of: {', '.join(TAGS)}.")] = None,
+    skip_tags: Annotated[list[str] | None, typer.Option(help="All but these.")] = None,
+    check: options.Check = False,
+    diff: options.Diff = False,
+    erase: Annotated[list[str] | None, typer.Option(help="Let this run erase one disk, named by its ID.")] = None,
+    disrupt: Annotated[
+        list[str] | None, typer.Option(metavar="SWITCH:CAGE", help="Let this run end a cage's links and settings.")
+    ] = None,
+    reboot: Annotated[list[str] | None, typer.Option(metavar="SWITCH", help="Let this run reboot a switch.")] = None,
+) -> None:
+    """Build the lab and verify it, as `ansible-playbook site.yml` does."""
+    consent = {"lab_erase": erase, "lab_disrupt": _split(disrupt), "lab_reboot": _split(reboot)}
+    reach.source.extra_vars += [json.dumps({variable: names}) for variable, names in consent.items() if names]
+    chosen = {"tags": _split(tags), "skip-tags": _split(skip_tags)}
+    planned = reach.source.plan()
+    for option, values in chosen.items():
+        for tag in sorted(set(values) - set(TAGS)):
+            planned.problems.error(f"--{option}", "there is no such tag", suggest(tag, TAGS), found=tag)
+    reach.check(limit, planned=planned)
+    arguments = [f"--{option}={tag}" for option, values in chosen.items() for tag in values]
+    outcome = reach.run("site", limit, *arguments, *flags({"--check": check, "--diff": diff}))
+    finish(outcome, reach.as_json, "Would change" if check else "Changes")
+
+
+@reaches_hosts
+def verify(reach: Reach, limit: options.Limit = None) -> None:
+    """Compare the live lab with its plan. Changes no configuration."""
+    reach.check(limit)
+    finish(reach.run("verify", limit), reach.as_json, None)
+
+
+def _split(values: list[str] | None) -> list[str]:
+    return [word.strip() for value in values or () for word in value.split(",")]

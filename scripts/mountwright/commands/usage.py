@@ -1,0 +1,54 @@
+from typing import Annotated, Any
+
+import typer
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets import as_csv
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
+from mountwright.commands.reaching import Reach, reaches_hosts, summarise
+from mountwright.output import FAULT, note, print_json, print_table, refuse
+
+_PERSON = ("share", "user", "name", "state", "used_bytes", "quota_bytes")
+
+
+@reaches_hosts
+def usage(
+    reach: Reach, csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False
+) -> None:
+    """Show space and quota by share and by person. Changes nothing."""
+    if csv and reach.as_json:
+        refuse("Choose one of --csv and --json.")
+    roster = {person["user"]: person for person in reach.check("nfs_servers", "usage").plan["people"]}
+    outcome = reach.run("usage", "nfs_servers", quiet=True)
+    rows = [row | {"server": server} for server, own in sorted(outcome.found["usage"].items()) for row in own]
+    shares = [{key: value for key, value in row.items() if key != "user"} for row in rows if not row["user"]]
+    known = {user: {"name": person["name"], "state": person["state"]} for user, person in roster.items()}
+    people = [row | known.get(row["user"], {"name": "", "state": "not in the roster"}) for row in rows if row["user"]]
+    if reach.as_json:
+        print_json({"ok": outcome.ok, "shares": shares, "people": people, "failures": outcome.failures})
+    elif csv:
+        # With a byte order mark, without which Excel misreads accents.
+        table: list[list[object]] = [list(_PERSON), *([row.get(key) for key in _PERSON] for row in shares + people)]
+        print(f"\ufeff{as_csv(table)}", end="")
+    else:
+        print_table(
+            "Shares",
+            ["Share", "Server", "Used", "Quota", "Full"],
+            ([row["share"], row["server"], *_amounts(row)] for row in shares),
+        )
+        by_size = sorted(people, key=lambda row: (row["share"], -(row["used_bytes"] or 0)))
+        columns = ["Share", "User", "Name", "State", "Used", "Quota", "Full"]
+        print_table("People", columns, ([*(row[key] for key in _PERSON[:4]), *_amounts(row)] for row in by_size))
+    summarise("warning", outcome.warnings, "yellow", note)
+    summarise("failed", outcome.failures, "red", note)
+    if not outcome.ok:
+        raise typer.Exit(FAULT)
+
+
+def _amounts(row: dict[str, Any]) -> list[str]:
+    used, limit = row["used_bytes"], row["quota_bytes"]
+    if used is None:
+        return ["not known", format_size(limit) if limit else "", ""]
+    return [
+        format_size(used, binary=not limit or "i" in format_size(limit)),
+        *([format_size(limit), f"{used / limit:.0%}"] if limit else ["", ""]),
+    ]

@@ -1,0 +1,93 @@
+"""Load the inventory that the command line names, as ansible-playbook would with the same options."""
+
+import getpass
+import re
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from typing import Any
+
+import typer
+from ansible import constants, context
+from ansible.errors import AnsibleError
+from ansible.parsing.dataloader import DataLoader
+from ansible.parsing.vault import VaultSecret, VaultSecretsContext, get_file_vault_secret
+from ansible.plugins.loader import init_plugin_loader
+from ansible.utils.collection_loader import AnsibleCollectionConfig
+from ansible.utils.context_objects import CLIArgs
+
+from mountwright.locations import COLLECTIONS
+from mountwright.output import WRONG_INPUT, note, print_json
+
+# Before the first import from the collection, which has to go through Ansible's own importer.
+if not AnsibleCollectionConfig.collection_finder:
+    init_plugin_loader([str(COLLECTIONS)])
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory import Planned, plan_inventory
+from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import Problems, as_lines
+
+
+@dataclass
+class InventoryOptions:
+    sources: list[str]
+    extra_vars: list[str] = field(default_factory=list)
+    vault_ids: list[str] = field(default_factory=list)
+    """As --vault-id takes them: a file, `prompt`, or either after `label@`."""
+    answers: dict[str, str] = field(default_factory=dict)
+    """What was typed at each prompt, by a pattern for ansible-playbook's own prompt."""
+
+    def plan(self, roster_may_be_new: bool = False) -> Planned:
+        context.CLIARGS = CLIArgs({"extra_vars": self.extra_vars})
+        configured = [*constants.DEFAULT_VAULT_IDENTITY_LIST, constants.DEFAULT_VAULT_PASSWORD_FILE]
+        try:
+            secrets = [self._secret(vault_id) for vault_id in [*filter(None, configured), *self.vault_ids]]
+        except AnsibleError as error:
+            problems = Problems()
+            problems.error("vault", str(error).rstrip("."), "Check the vault option.")
+            return Planned(problems)
+        _vault_context().secrets[:] = secrets
+        return plan_inventory(self.sources or constants.DEFAULT_HOST_LIST, secrets, roster_may_be_new)
+
+    def _secret(self, vault_id: str) -> tuple[str, Any]:
+        label, _, source = vault_id.partition("@") if "@" in vault_id else ("", "", vault_id)
+        label = label or constants.DEFAULT_VAULT_IDENTITY
+        if source == "prompt":
+            prompt = f"Vault password ({label}):"
+            typed = self.answers[re.escape(prompt)] = getpass.getpass(f"{prompt} ")
+            return label, VaultSecret(typed.encode().strip())
+        secret = get_file_vault_secret(filename=source, vault_id=label, loader=DataLoader())
+        secret.load()
+        return label, secret
+
+    def as_arguments(self) -> list[str]:
+        options = {"--inventory": self.sources, "--extra-vars": self.extra_vars, "--vault-id": self.vault_ids}
+        return [f"{option}={value}" for option, values in options.items() for value in values]
+
+
+@cache
+def _vault_context() -> Any:
+    """Ansible lets a process set this up only once."""
+    VaultSecretsContext.initialize(VaultSecretsContext([]))
+    return VaultSecretsContext.current()
+
+
+def problems_as_json(problems: Problems) -> dict[str, Any]:
+    return {
+        "ok": not problems.errors,
+        "errors": [asdict(problem) for problem in problems.errors],
+        "warnings": [asdict(problem) for problem in problems.warnings],
+    }
+
+
+def require_plan(planned: Planned, as_json: bool) -> tuple[Lab, Plan]:
+    """Report the warnings, and end the command if there are errors."""
+    for line in as_lines(planned.problems.warnings):
+        note(f"warning: {line}", "yellow")
+    for line in as_lines(planned.problems.errors):
+        note(f"error: {line}", "red")
+    if planned.problems.errors or planned.lab is None:
+        if as_json:
+            print_json(problems_as_json(planned.problems))
+        raise typer.Exit(WRONG_INPUT)
+    return planned.lab, planned.plan

@@ -1,0 +1,66 @@
+"""Printing. What comes from an inventory or a host is shown as text, never read as markup or terminal codes."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+FAULT, WRONG_INPUT = 1, 2
+_STYLES = {
+    "ok": "green",
+    "warning": "yellow",
+    "staged": "cyan",
+    "off": "cyan",
+    "unreachable": "bold red",
+    "fault": "bold red",
+}
+
+
+def _console(stderr: bool) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    return Console(file=stream, width=None if stream.isatty() else 150)
+
+
+def _text(value: object, style: str = "") -> Text:
+    return Text("".join(letter if letter.isprintable() or letter == "\n" else " " for letter in str(value)), style)
+
+
+def say(message: str, style: str = "") -> None:
+    _console(stderr=False).print(_text(message, style), soft_wrap=True)
+
+
+def note(message: str, style: str = "") -> None:
+    """Progress and complaints, on standard error."""
+    _console(stderr=True).print(_text(message, style), soft_wrap=True)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(title=_text(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD)
+    cells = [[str(cell) for cell in row] for row in rows]
+    used = [index for index in range(len(columns)) if any(row[index] for row in cells)]
+    for index in used:
+        table.add_column(columns[index], overflow="fold")
+    for row in cells:
+        table.add_row(*(_text(row[index], _STYLES.get(row[index], "")) for index in used))
+    if table.row_count:
+        _console(stderr=False).print(table)
+
+
+def print_checks(checks: Iterable[dict[str, str]]) -> None:
+    keys = ("host", "check", "subject", "status", "detail")
+    print_table("Verification", [key.title() for key in keys], ([check[key] for key in keys] for check in checks))
+
+
+def refuse(message: str, code: int = WRONG_INPUT) -> NoReturn:
+    note(message, "red")
+    raise typer.Exit(code)

@@ -1,0 +1,115 @@
+"""Run a playbook through ansible-runner, show its progress, and keep what matters of its events."""
+
+import difflib
+import os
+import shlex
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import ansible_runner
+from ansible import constants
+from rich.text import Text
+
+from mountwright.locations import COLLECTIONS, PROJECT, search_path
+from mountwright.output import note
+
+# Nobody sees ansible-runner's terminal, so a question from ssh would wait for ever.
+_DECLINE = {r"Are you sure you want to continue connecting.*\?": "no", r"Enter passphrase for key .*:": ""}
+_UNKNOWN_KEY = " Log in to it once with ssh, to accept its key."
+
+
+@dataclass
+class Outcome:
+    ok: bool = False
+    checks: list[dict[str, str]] = field(default_factory=list)
+    changes: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[dict[str, str]] = field(default_factory=list)
+    failures: list[dict[str, str]] = field(default_factory=list)
+    found: dict[str, dict[str, Any]] = field(default_factory=lambda: {"status": {}, "usage": {}, "untrusted": {}})
+    """What modules returned under these keys, by host."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "found"}
+
+
+def run_playbook(name: str, arguments: Sequence[str], answers: Mapping[str, str], quiet: bool = False) -> Outcome:
+    watcher = _Watcher(quiet)
+    environment = {
+        "PATH": search_path(),
+        "ANSIBLE_COLLECTIONS_PATH": os.pathsep.join([str(COLLECTIONS), *constants.COLLECTIONS_PATHS]),
+        # ansible-runner would turn this off.
+        "ANSIBLE_HOST_KEY_CHECKING": str(constants.HOST_KEY_CHECKING),
+    }
+    if constants.config.get_config_value_and_origin("DEFAULT_FORKS")[1] == "default":
+        environment["ANSIBLE_FORKS"] = "25"
+    # The runner writes its command and environment to this folder.
+    with tempfile.TemporaryDirectory(prefix="mountwright-") as private:
+        runner = ansible_runner.run(
+            private_data_dir=private,
+            project_dir=os.getcwd(),
+            playbook=str(PROJECT / "playbooks" / f"{name}.yml"),
+            cmdline=shlex.join(arguments),
+            envvars=environment,
+            passwords={**_DECLINE, **answers},
+            suppress_env_files=True,
+            quiet=True,
+            event_handler=watcher.see,
+            settings={"pexpect_timeout": 1},
+        )
+    outcome = watcher.outcome
+    outcome.ok = runner.status == "successful"
+    if not outcome.ok and not outcome.failures:
+        said = "It was interrupted." if runner.status == "canceled" else "\n".join(watcher.other_output[-15:])
+        outcome.failures.append({"host": "controller", "task": "ansible-playbook", "message": said})
+    return outcome
+
+
+class _Watcher:
+    def __init__(self, quiet: bool) -> None:
+        self.shows_steps = not quiet
+        self.outcome = Outcome()
+        self.other_output: list[str] = []
+        self.started = time.monotonic()
+
+    def see(self, event: dict[str, Any]) -> bool:
+        kind, data = event["event"], event.get("event_data", {})
+        if kind == "playbook_on_play_start" and self.shows_steps:
+            note(f"{elapsed(self.started)} {data['name']}", "bold")
+        elif kind == "playbook_on_task_start" and data["task_action"].startswith("mountwright.") and self.shows_steps:
+            note(f"{elapsed(self.started)}   {data['task']}")
+        elif kind in ("runner_on_ok", "runner_on_failed", "runner_on_unreachable"):
+            self._result(kind, data["host"], data["task"], data["res"])
+        elif kind in ("verbose", "error") and event["stdout"].strip():
+            self.other_output.append(_without_colours(event["stdout"]))
+        return False  # nothing is written to disk
+
+    def _result(self, kind: str, host: str, task: str, result: dict[str, Any]) -> None:
+        outcome = self.outcome
+        for change in result.get("changes", ()):
+            outcome.changes.append({"host": host, "change": change})
+            note(f"          {host}: {change}", "yellow")
+        for diff in result.get("diff", ()):
+            if "after" in diff:
+                sides = diff["before"].splitlines(), diff["after"].splitlines()
+                note("\n".join(difflib.unified_diff(*sides, host, diff["after_header"], lineterm="")))
+        for key in outcome.found.keys() & result.keys():
+            outcome.found[key][host] = result[key]
+        outcome.checks += [{"host": host, **check} for check in result.get("checks", ())]
+        if "checks" not in result:
+            outcome.warnings += [{"host": host, "message": message} for message in result.get("notes", ())]
+        if kind != "runner_on_ok":
+            message = str(result.get("msg", "It failed without a message.")).strip()
+            message += _UNKNOWN_KEY if "Host key verification failed" in message else ""
+            outcome.failures.append({"host": host, "task": task, "message": message})
+            note(f"          {host}: {'unreachable' if kind == 'runner_on_unreachable' else 'failed'}", "red")
+
+
+def elapsed(since: float) -> str:
+    return "{:02}:{:02}".format(*divmod(int(time.monotonic() - since), 60))
+
+
+def _without_colours(text: str) -> str:
+    return Text.from_ansi(text.replace("\r", "")).plain.strip("\n")

@@ -1,0 +1,86 @@
+"""Print docs/inventory.md from the model: `python -m mountwright.reference >docs/inventory.md`."""
+
+from collections.abc import Iterator
+
+from pydantic.fields import FieldInfo
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils import model
+from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import LATER_VARIABLES
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.groups import GROUPS, LATER_GROUPS
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
+
+_SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
+    ("lab_networks", "Set on `all`. Networks by name.", model.Network),
+    ("lab_links", "Set on a host or group. A list; a client reaches a server by the first that fits.", model.Link),
+    ("lab_volumes", "Set on a server. Volumes by name.", model.Volume),
+    ("lab_shares", "Set on `all`. Shares by name.", model.Share),
+    (
+        "lab_nfs",
+        "Set on a client or group. It holds for all shares of a server, since the kernel lets the first mount decide. "
+        "Under `servers`, a server's name or address takes the same keys, for that server alone.",
+        model.NfsOptions,
+    ),
+    ("lab_nfs_server", "Set on a server.", model.NfsServer),
+    ("lab_switch", "Set on a switch. See [Switches](switches.md).", model.Switch),
+    ("lab_people", "Set on `all`. See [People](people.md).", model.People),
+]
+
+_INTRODUCTION = """# Inventory reference
+
+<!-- Generated from the model by `python -m mountwright.reference`. -->
+
+The groups are {groups}. A host may be in several, and an absent group is not used.
+A lab may have {hosts} hosts and {shares} shares.
+
+Values may be templates or vault strings, but cannot use facts. Sizes take a unit: `TB` is 10^12 bytes, and `TiB` or
+a bare `T` is 2^40. Keep the settings in the inventory's own folder; `group_vars` beside a playbook are not read.
+"""
+
+_CLOSING = """## Other variables
+
+| Variable | Set on | Meaning |
+|---|---|---|
+| `lab_state` | client | `active`, or `retired`: no mounts, no logins, no switch port and no access. |
+| `lab_password_hashes` | all | User: password hash, for logging in at the screen. Keep it in a vault. |
+| `lab_staged` | host | `true` installs and configures without activating, for containers and image builds. \
+Disks are left alone. The host is reported as staged, and `verify` fails on it. |
+
+## Accepted and left out
+
+These are accepted, and each run warns that it leaves them out: the groups {groups}; the variables {variables};
+and the keys {keys}."""
+
+
+def _names(names: tuple[str, ...] | list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if field.default in (None, ()):
+        return ""
+    is_size = isinstance(field.default, int) and field.default >= 2**20
+    return f"`{format_size(field.default) if is_size else str(field.default).lower()}`"
+
+
+def _lines() -> Iterator[str]:
+    yield _INTRODUCTION.format(groups=_names(GROUPS), hosts=model.MAX_HOSTS, shares=model.MAX_SHARES)
+    later = []
+    for variable, summary, entry in _SECTIONS:
+        yield f"## {variable}\n\n{summary}\n\n| Key | Default | Meaning |\n|---|---|---|"
+        for key, field in entry.model_fields.items():
+            if field.json_schema_extra:
+                later.append(f"{variable}.{key}" if variable == "lab_people" else f"{variable}.*.{key}")
+            else:
+                yield f"| `{key}` | {_default(field)} | {' '.join(str(field.description).split())} |"
+        yield ""
+    yield _CLOSING.format(groups=_names(LATER_GROUPS), variables=_names(LATER_VARIABLES), keys=_names(later))
+
+
+def render() -> str:
+    return "\n".join(_lines())
+
+
+if __name__ == "__main__":
+    print(render())
