@@ -1,0 +1,94 @@
+import json
+import os
+
+import pytest
+
+import labs
+from labs import ROOT, command
+
+SPARK_LAB = ROOT / "inventories/spark-lab"
+# Any attempt to connect fails at once, and reaches nothing.
+NOWHERE = ["-e", "ansible_ssh_executable=/bin/false"]
+
+
+def test_the_reference_lab_plans_as_the_contract_says():
+    hosts = json.loads(command("mountwright", "plan", "-i", SPARK_LAB, "--json").stdout)["hosts"]
+    assert hosts["spark-01"]["links"][0]["address"] == "192.0.2.11/24"
+    assert hosts["store"]["volumes"]["pool"]["usable_bytes"] == 430_080_000_000_000
+    assert len(hosts["store"]["exports"][0]["clients"]) == 8
+
+
+def test_init_writes_a_sound_lab_and_overwrites_nothing(tmp_path):
+    assert command("mountwright", "init", cwd=tmp_path).returncode == 0
+    assert "10.20.1.1:/srv/pool/models" in command("mountwright", "plan", "-i", "lab", cwd=tmp_path).stdout
+    (tmp_path / "lab/hosts.yml").write_text("edited")
+    assert command("mountwright", "init", cwd=tmp_path).returncode == 2
+    assert (tmp_path / "lab/hosts.yml").read_text() == "edited"
+
+
+def test_check_prints_one_json_document_and_exits_2(tmp_path):
+    done = command("mountwright", "check", "--json", "-i", labs.write(tmp_path, {"lab_networks/a/vlan": "[red]x"}))
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["ok"]) == (2, False)
+    assert [(each["path"], each["host"]) for each in report["errors"]] == [("lab_networks.a.vlan", None)]
+    assert '"[red]x"' in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [("--limit=spark-9", "matches no"), ("--tags=mount", "Did you mean mounts?"), ("--erase=all", "names one disk")],
+)
+def test_a_wrong_option_stops_apply(tmp_path, option, words):
+    done = command("mountwright", "apply", "-i", labs.write(tmp_path), option, *NOWHERE)
+    assert done.returncode == 2
+    assert words in done.stderr
+
+
+def test_consent_in_the_inventory_is_refused_even_beside_real_consent(tmp_path):
+    folder = labs.write(tmp_path, {"store/lab_erase": labs.DISKS[0]})
+    done = command("mountwright", "apply", "-i", folder, "--erase", labs.DISKS[1], *NOWHERE)
+    assert done.returncode == 2
+    assert "lasts for one run" in done.stderr
+
+
+def test_an_unreachable_lab_is_a_fault(tmp_path):
+    done = command("mountwright", "verify", "--json", "-i", labs.write(tmp_path), *NOWHERE)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["ok"]) == (1, False)
+    assert {each["host"] for each in report["failures"]} == {"store", "spark-01", "spark-02"}
+
+
+def test_an_example_is_never_contacted():
+    applied = command("mountwright", "apply", "-i", SPARK_LAB, *NOWHERE)
+    played = command("ansible-playbook", "-i", SPARK_LAB, ROOT / "site.yml", "--limit=spark-01", *NOWHERE)
+    assert (applied.returncode, played.returncode) == (2, 2)
+    assert "mountwright rehearse" in applied.stderr
+    assert "mountwright rehearse" in played.stdout
+    assert "Check the hosts" not in played.stdout
+
+
+@pytest.mark.parametrize("hosts", ["", "clients: [", "other: {hosts: {web: }}"])
+def test_the_plain_playbook_fails_on_an_empty_or_broken_inventory(tmp_path, hosts):
+    (tmp_path / "hosts.yml").write_text(hosts)
+    done = command("ansible-playbook", "-i", tmp_path, ROOT / "site.yml", *NOWHERE, cwd=tmp_path)
+    assert done.returncode != 0
+    assert "`mountwright " in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("option", ["--disrupt=1", "--disrupt=core:1/2", "--disrupt=all", "--reboot=spark-01"])
+def test_consent_for_a_switch_must_name_it(option):
+    done = command("mountwright", "apply", "-i", SPARK_LAB, option, *NOWHERE)
+    assert done.returncode == 2
+    assert "consent names one switch" in done.stderr
+
+
+def test_dells_collection_is_needed_only_by_a_run_that_reaches_its_switch(tmp_path):
+    old = tmp_path / "old/ansible_collections/dellemc/enterprise_sonic"
+    old.mkdir(parents=True)
+    (old / "MANIFEST.json").write_text(json.dumps({"collection_info": {"version": "3.0.0"}}))
+    lab = labs.write(tmp_path / "lab", labs.FABRIC | {"core/ansible_host": "core.lab.example"})
+    hidden = os.environ | {"ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false", "ANSIBLE_COLLECTIONS_PATH": str(tmp_path)}
+    outdated = hidden | {"ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "old")}
+    assert "core:1/1" in command("mountwright", "plan", "-i", lab, env=hidden).stdout
+    assert "it is not installed" in command("mountwright", "apply", "-i", lab, *NOWHERE, env=hidden).stderr
+    assert "3.0.0 is installed" in command("mountwright", "apply", "-i", lab, *NOWHERE, env=outdated).stderr

@@ -1,0 +1,47 @@
+import json
+
+import labs
+from mountwright.inventory import InventoryOptions
+from mountwright.twin.blueprint import Nic
+from mountwright.twin.ethernet import Switch
+from mountwright.twin.shrink import shrink
+
+
+def twin_of(inventory, tmp_path):
+    planned = InventoryOptions([str(inventory)]).plan()
+    blueprint = shrink(planned.lab, planned.plan, True, ["debian-13"])
+    (tmp_path / "twin.json").write_text(json.dumps({"all": blueprint.inventory}))
+    replanned = InventoryOptions([str(tmp_path / "twin.json")]).plan()
+    assert replanned.problems.errors == []
+    return blueprint, planned.plan["hosts"], replanned.plan["hosts"]
+
+
+def test_the_reference_lab_keeps_a_client_on_each_network_and_its_raid_level(tmp_path):
+    blueprint, real, twin = twin_of(labs.ROOT / "inventories/spark-lab", tmp_path)
+    assert sorted(twin) == ["spark-01", "spark-05", "store"]
+    assert [mount["options"] for mount in twin["spark-05"]["mounts"]] == [
+        each["options"] for each in real["spark-05"]["mounts"]
+    ]
+    assert (twin["store"]["volumes"]["pool"]["raid"], len(twin["store"]["volumes"]["pool"]["disks"])) == (5, 3)
+    assert any("spark-02" in note for note in blueprint.left_out)
+
+
+def test_nothing_that_leads_to_the_real_lab_is_copied(tmp_path):
+    changes = {
+        "store/ansible_host": "203.0.113.9",
+        "store/ansible_password": "hunter2",
+        "lab_shares/vast": {"source": "203.0.113.5:/data", "mount": "/shared/vast"},
+    }
+    blueprint, _, _ = twin_of(labs.write(tmp_path / "lab", changes), tmp_path)
+    assert not any(text in blueprint.model_dump_json() for text in ("203.0.113", "hunter2", labs.DISKS[0]))
+    assert any("vast" in note for note in blueprint.left_out)
+
+
+def test_the_switch_keeps_vlans_apart():
+    ports = {"a": {"untagged": 101}, "b": {"untagged": 102}, "trunk": {"tagged": [101]}}
+    switch = Switch([Nic(name=name, mac=name, **vlans) for name, vlans in ports.items()])
+    addresses, payload = b"\xff" * 6 + b"source", b"\x08\x00data"
+    tagged = addresses + b"\x81\x00\x00\x65" + payload
+    assert switch.forward("a", addresses + payload) == [("trunk", tagged)]
+    assert switch.forward("trunk", tagged) == [("a", addresses + payload)]
+    assert switch.forward("b", addresses + payload) == switch.forward("b", tagged) == []
