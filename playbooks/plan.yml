@@ -22,7 +22,7 @@
         - inventory_hostname not in mountwright_power.off
 
 - name: Check the hosts
-  hosts: nfs_servers:clients:&mountwright_on
+  hosts: "{{ groups | default({}) | mountwright.storage.running }}"
   gather_facts: false
   become: true
   tags: [always]

@@ -7,7 +7,7 @@
 
 # One play, so that the servers go on if the desktop fails. It unmounts first, while it may still write.
 - name: Take mounts and access away
-  hosts: nfs_servers:clients:&mountwright_on
+  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'clients') }}"
   gather_facts: false
   become: true
   vars:
@@ -22,6 +22,10 @@
         people_staged: "{{ planned.staged }}"
     - role: mountwright.storage.model_library
       when: planned.retired
+    - role: mountwright.storage.minio_client
+      when: planned.retired
+      vars:
+        minio_client_store: {}
     - role: mountwright.storage.nfs_client
       when: planned.retired
       vars:
@@ -39,7 +43,7 @@
         nfs_server_staged: "{{ planned.staged }}"
 
 - name: Switches
-  hosts: "{{ 'switches' if 'switches' in groups | default([]) else '!all' }}"  # or Ansible warns in labs without one
+  hosts: "{{ groups | default({}) | mountwright.storage.running('switches') }}"
   gather_facts: false
   become: true
   roles:

@@ -4,7 +4,7 @@
 
 # First, so that no fault of a switch, link or mount keeps a leaver's account open.
 - name: Leavers
-  hosts: nfs_servers:clients:&mountwright_on
+  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'clients') }}"
   gather_facts: false
   become: true
   vars: &own_plan
@@ -21,8 +21,22 @@
           people_staged: "{{ planned.staged }}"
         people_part: leavers
 
+# Before any link or disk changes. A refusal ends the run, since every server of this play comes to it.
+- name: Check the object store
+  hosts: "{{ groups | default({}) | mountwright.storage.running('minio_servers') }}"
+  gather_facts: false
+  become: true
+  tags: [links, volumes, minio]
+  tasks:
+    - name: Refuse a harmful run
+      ansible.builtin.import_role:
+        name: mountwright.storage.minio_server
+        tasks_from: precheck
+      vars:
+        minio_server_cluster: "{{ mountwright_lab.plan.minio }}"
+
 - name: Switches
-  hosts: "{{ 'switches' if 'switches' in groups | default([]) else '!all' }}"  # or Ansible warns in labs without one
+  hosts: "{{ groups | default({}) | mountwright.storage.running('switches') }}"
   gather_facts: false
   become: true
   roles:
@@ -32,7 +46,7 @@
         sonic_switch_plan: "{{ mountwright_lab.plan.switches[inventory_hostname] }}"
 
 - name: Storage links
-  hosts: nfs_servers:clients:&mountwright_on
+  hosts: "{{ groups | default({}) | mountwright.storage.running }}"
   gather_facts: false
   become: true
   vars: *own_plan
@@ -48,8 +62,8 @@
         roce_nics: "{{ planned.roce }}"
         roce_staged: "{{ planned.staged }}"
 
-- name: NFS servers
-  hosts: nfs_servers
+- name: Disks
+  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'minio_servers') }}"
   gather_facts: false
   become: true
   vars: *own_plan
@@ -57,8 +71,15 @@
     - role: mountwright.storage.volumes
       tags: [volumes]
       vars:
-        volumes_by_name: "{{ planned.volumes }}"
+        volumes_by_name: "{{ planned.volumes | combine(planned.drives) }}"
         volumes_staged: "{{ planned.staged }}"
+
+- name: NFS servers
+  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers') }}"
+  gather_facts: false
+  become: true
+  vars: *own_plan
+  roles:
     - &other_people
       role: mountwright.storage.people
       tags: [people]
@@ -83,7 +104,7 @@
         nfs_server_staged: "{{ planned.staged }}"
 
 - name: Clients
-  hosts: clients:&mountwright_on
+  hosts: "{{ groups | default({}) | mountwright.storage.running('clients') }}"
   gather_facts: false
   become: true
   vars: *own_plan
@@ -101,6 +122,30 @@
         model_library_path: "{{ planned.model_library }}"
         model_library_local_caches: "{{ planned.accounts.home is not none }}"
 
+# On all hosts: Ansible ends a run when every host of a play fails, and the rest of the lab is yet to be verified.
+- name: Object store
+  hosts: "{{ groups | default({}) | mountwright.storage.running if 'minio_servers' in groups | default({}) else '!all' }}"
+  gather_facts: false
+  become: true
+  tags: [minio]
+  vars: *own_plan
+  roles:
+    - role: mountwright.storage.minio_server
+      when: "'minio_servers' in group_names"
+      vars:
+        minio_server_cluster: "{{ mountwright_lab.plan.minio }}"
+    - role: mountwright.storage.minio_contents
+      when: inventory_hostname in mountwright_lab.plan.minio.servers
+      vars:
+        minio_contents_cluster: "{{ mountwright_lab.plan.minio }}"
+        minio_contents_awaits_start: "{{ minio_server_decision.starts }}"
+    - role: mountwright.storage.minio_client
+      when: "'clients' in group_names"
+      vars:
+        minio_client_store: "{{ planned.minio_client or {} }}"
+        minio_client_authority: >-
+          {{ lookup('mountwright.storage.minio_authority', mountwright_lab.plan.minio, inventory_dir) if planned.minio_client else '' }}
+
 # One play: Ansible ends a run when all hosts of a play fail, and the switch may be what explains their faults.
 - name: Verify
   hosts: mountwright_on
@@ -115,7 +160,14 @@
         verify_plan: "{{ planned }}"
         verify_people: "{{ mountwright_lab.plan.people }}"
         verify_groups: "{{ mountwright_lab.plan.groups }}"
+        verify_minio: "{{ mountwright_lab.plan.minio }}"
         verify_accept_staged: true
+    - role: mountwright.storage.minio_contents
+      tags: [verify]
+      when: not ansible_check_mode and inventory_hostname in mountwright_lab.plan.minio.servers
+      vars:
+        minio_contents_cluster: "{{ mountwright_lab.plan.minio }}"
+        minio_contents_job: verify
     - role: mountwright.storage.sonic_switch
       tags: [verify]
       when: not ansible_check_mode and 'switches' in group_names

@@ -5,13 +5,14 @@
     mountwright_job: status
 
 - name: Status
-  hosts: nfs_servers:clients:&mountwright_on
+  hosts: "{{ groups | default({}) | mountwright.storage.running }}"
   gather_facts: false
   become: true
   tasks:
     - name: Look at the host
       mountwright.storage.status:
         plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
+        minio: "{{ mountwright_lab.plan.minio }}"
       register: mountwright_status
       timeout: 300
 

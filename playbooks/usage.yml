@@ -5,7 +5,7 @@
     mountwright_job: usage
 
 - name: Usage
-  hosts: nfs_servers
+  hosts: "{{ groups.nfs_servers | default('!all', true) }}"
   gather_facts: false
   become: true
   tasks:

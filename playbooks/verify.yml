@@ -14,6 +14,12 @@
         verify_plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
         verify_people: "{{ mountwright_lab.plan.people }}"
         verify_groups: "{{ mountwright_lab.plan.groups }}"
+        verify_minio: "{{ mountwright_lab.plan.minio }}"
+    - role: mountwright.storage.minio_contents
+      when: inventory_hostname in mountwright_lab.plan.minio.servers
+      vars:
+        minio_contents_cluster: "{{ mountwright_lab.plan.minio }}"
+        minio_contents_job: verify
     - role: mountwright.storage.sonic_switch
       when: "'switches' in group_names"
       vars:

@@ -44,6 +44,19 @@ FABRIC = {
 }
 
 
+def lake(*shapes):
+    """The changes that add MinIO, with a pool for each pair of hosts and drives on each."""
+    changes, pools, count = {}, [], 0
+    for hosts, drives in shapes:
+        pools.append({"hosts": [f"lake-{count + number}" for number in range(1, hosts + 1)]})
+        for name in pools[-1]["hosts"]:
+            count += 1
+            changes[f"{name}/lab_links"] = [{"interface": "eth1", "network": "a", "address": f"192.0.2.{100 + count}"}]
+            changes[f"{name}/lab_drives"] = [f"/dev/disk/by-id/nvme-{name}-{slot}" for slot in range(drives)]
+    servers = [name for pool in pools for name in pool["hosts"]]
+    return changes | {"groups/minio_servers": servers, "lab_minio": {"network": "a", "pools": pools}}
+
+
 def lab(changes=None):
     """`changes` maps paths such as `store/lab_links/0/address` to new values."""
     values = copy.deepcopy(_LAB)

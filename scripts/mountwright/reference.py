@@ -6,6 +6,7 @@ from pydantic.fields import FieldInfo
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils import model
 from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import LATER_VARIABLES
+from ansible_collections.mountwright.storage.plugins.plugin_utils.object_store import settings as minio
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.groups import GROUPS, LATER_GROUPS
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
 
@@ -13,6 +14,12 @@ _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
     ("lab_networks", "Set on `all`. Networks by name.", model.Network),
     ("lab_links", "Set on a host or group. A list; a client reaches a server by the first that fits.", model.Link),
     ("lab_volumes", "Set on a server. Volumes by name.", model.Volume),
+    (
+        "lab_drives",
+        "Set on a MinIO server. Slot number: disk, or a list for slots 1, 2, 3 and so on. Each gets one XFS at "
+        "`/srv/drives/SLOT`.",
+        model.Drive,
+    ),
     ("lab_shares", "Set on `all`. Shares by name.", model.Share),
     (
         "lab_nfs",
@@ -23,6 +30,11 @@ _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
     ("lab_nfs_server", "Set on a server.", model.NfsServer),
     ("lab_switch", "Set on a switch. See [Switches](switches.md).", model.Switch),
     ("lab_people", "Set on `all`. See [People](people.md).", model.People),
+    ("lab_minio", "Set on `all`. See [MinIO](minio.md).", minio.Minio),
+    ("lab_minio.pools", "A list.", minio.Pool),
+    ("lab_minio.buckets", "By name.", minio.Bucket),
+    ("lab_minio.users", "By name.", minio.User),
+    ("lab_minio.binary", "By architecture.", minio.Build),
 ]
 
 _INTRODUCTION = """# Inventory reference
@@ -40,8 +52,12 @@ _CLOSING = """## Other variables
 
 | Variable | Set on | Meaning |
 |---|---|---|
-| `lab_state` | client | `active`, or `retired`: no mounts, no logins, no switch port and no access. |
+| `lab_state` | client, MinIO server | `active`, or `retired`: no mounts, no logins, no MinIO, no switch port and no \
+access. |
 | `lab_password_hashes` | all | User: password hash, for logging in at the screen. Keep it in a vault. |
+| `lab_minio_root_user`, `lab_minio_root_password` | all | MinIO's root login; the user is `lab-root` by default. \
+Keep them in a vault. |
+| `lab_minio_secret_keys` | all | User: secret key of at least 8 characters. Keep it in a vault. |
 | `lab_staged` | host | `true` installs and configures without activating, for containers and image builds. \
 Disks are left alone. The host is reported as staged, and `verify` fails on it. |
 

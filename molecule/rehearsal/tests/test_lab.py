@@ -29,13 +29,12 @@ def test_every_host_is_verified_or_reported_as_staged(twin, report):
     result = twin.mountwright("verify")
     report += result["checks"]
     switches = {switch.name for switch in twin.blueprint.switches}
-    statuses = {check["status"] for check in result["checks"] if check["host"] not in switches}
+    staged = {guest.name for guest in twin.blueprint.guests if not twin.blueprint.machines and not guest.wires}
     assert switches <= {check["host"] for check in result["checks"]} - {each["host"] for each in result["failures"]}
-    if twin.blueprint.machines:
-        assert result["exit"] == 0, result["failures"]
-        assert "ok" in statuses
-    else:
-        assert (result["exit"], statuses) == (1, {"staged"})
+    assert {each["host"] for each in result["failures"]} == staged, result["failures"]
+    assert {check["host"] for check in result["checks"] if check["status"] == "staged"} == staged
+    assert {guest.name for guest in twin.blueprint.guests} <= {check["host"] for check in result["checks"]}
+    assert result["exit"] == bool(staged)
 
 
 def test_what_one_client_writes_another_reads(twin, report):

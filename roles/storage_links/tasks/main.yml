@@ -8,8 +8,8 @@
 
 - name: Network tools are installed
   mountwright.storage.packages:
-    names: "{{ __storage_links_packages }}"
-  when: storage_links_list | selectattr('managed') | length > 0
+    names: "{{ __storage_links_packages + (__storage_links_managing_packages if storage_links_list | selectattr('managed') else []) }}"
+  when: storage_links_list | length > 0
   timeout: 3000
 
 - name: Storage links are up

@@ -1,2 +1,3 @@
 ---
-__storage_links_packages: [iproute2, iputils-ping, netplan.io]
+__storage_links_packages: [iproute2, iputils-ping]
+__storage_links_managing_packages: [netplan.io]

@@ -2,3 +2,4 @@
 verify_accept_staged: false
 verify_people: []
 verify_groups: {}
+verify_minio: {}

@@ -16,6 +16,10 @@ argument_specs:
         description: Their numbers, by name.
         type: dict
         default: {}
+      verify_minio:
+        description: The object store's part of the plan.
+        type: dict
+        default: {}
       verify_accept_staged:
         description: Report a staged host without failing.
         type: bool

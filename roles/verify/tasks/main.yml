@@ -4,6 +4,7 @@
     plan: "{{ verify_plan }}"
     people: "{{ verify_people }}"
     groups: "{{ verify_groups }}"
+    minio: "{{ verify_minio }}"
     accept_staged: "{{ verify_accept_staged }}"
   register: verify_result
   timeout: 3600

@@ -10,6 +10,7 @@
   mountwright.storage.packages:
     names: "{{ __volumes_packages }}"
     start_services: "{{ not volumes_staged }}"
+  when: volumes_by_name.values() | rejectattr('existing') | length > 0
   timeout: 3000
 
 - name: Volumes exist and are mounted

@@ -5,6 +5,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.fabric.modes i
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
 from mountwright import options
+from mountwright.commands.plan_minio import print_object_store
 from mountwright.inventory import require_plan
 from mountwright.output import print_json, print_table
 
@@ -32,6 +33,7 @@ def plan(
     print_table("Exports", ["Server", "Folder", "Access", "Quota", "Clients"], _exports(hosts))
     print_table("People", ["User", "UID", "Name", "Groups", "Quota", "SSH keys", "State"], _people(planned["people"]))
     print_table("Mounts", ["Clients", "Path", "Source", "Options"], _mounts(hosts))
+    print_object_store(planned)
 
 
 def _print_switch(name: str, switch: dict[str, Any]) -> None:
@@ -89,7 +91,7 @@ def _links(hosts: Hosts) -> Rows:
 
 def _volumes(hosts: Hosts) -> Rows:
     for server, host in hosts.items():
-        for name, volume in host["volumes"].items():
+        for name, volume in (host["volumes"] | host["drives"]).items():
             array = f"RAID {volume['raid']} on {len(volume['disks'])} disks"
             backing = "an existing mount" if volume["existing"] else volume["device"] or array
             yield [server, name, volume["mount"], backing, _size(volume["usable_bytes"])]

@@ -26,7 +26,8 @@ from mountwright.twin.tools import TwinError
 def rehearse(
     inventory: options.Sources = None,
     machines: Annotated[
-        bool, typer.Option("--machines", help="Virtual machines, where all runs for real. Containers only stage.")
+        bool,
+        typer.Option("--machines", help="Virtual machines, where all runs for real. Containers stage all but MinIO."),
     ] = False,
     image: Annotated[
         list[str] | None, typer.Option(help="debian-12, debian-13 or an image in a registry. Guests take them in turn.")
@@ -61,7 +62,7 @@ def rehearse(
 
 def _rehearse(blueprint: Blueprint, keep: bool) -> dict[str, Any]:
     if not blueprint.guests:
-        raise TwinError("There is nothing to rehearse: the lab has no NFS server of its own.")
+        raise TwinError("There is nothing to rehearse: the lab has no server of its own.")
     if not all(map(importlib.util.find_spec, ("molecule", "testinfra"))):
         raise TwinError('A rehearsal needs Molecule. In a clone, run: pip install ".[rehearse]"')
     build_images(blueprint, note)
@@ -92,7 +93,11 @@ def _what_ran(blueprint: Blueprint) -> list[str]:
     tools = {"enterprise": "Dell's modules", "community": "our community module"}
     ran = [f"{tools[switch.os]}, against a stand-in for {switch.name}" for switch in blueprint.switches]
     if not blueprint.machines:
-        return [f"site.yml in containers, twice: {guests}", "packages and config files, staged and not verified", *ran]
+        if any(guest.drive_folders for guest in blueprint.guests):
+            ran.append("MinIO with its buckets and users, as verified, on folders in place of disks")
+        if not all(guest.wires for guest in blueprint.guests):
+            ran.append("packages and config files, staged and not verified")
+        return [f"site.yml in containers, twice: {guests}", *ran]
     kernel = "the kernel's own networking, storage and NFS, as verified"
     return [f"site.yml in virtual machines, twice: {guests}", kernel, *ran]
 

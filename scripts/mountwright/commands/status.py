@@ -12,7 +12,8 @@ from mountwright.output import FAULT, print_json, print_table, say
 from mountwright.playbook import Outcome
 
 Hosts = dict[str, dict[str, Any]]
-_NOTHING_SEEN: dict[str, Any] = {"kernel": None, "links": [], "mounts": [], "volumes": [], "notes": []}
+_PARTS = ("links", "mounts", "volumes", "minio", "notes")
+_NOTHING_SEEN: dict[str, Any] = {"kernel": None} | {part: [] for part in _PARTS}
 
 
 @reaches_hosts
@@ -37,7 +38,7 @@ def status(reach: Reach, limit: options.Limit = None) -> None:
 
 
 def _findings(host: dict[str, Any]) -> list[dict[str, str]]:
-    return [each for part in ("links", "mounts", "volumes", "notes") for each in host[part] if each["status"] != "ok"]
+    return [each for part in _PARTS for each in host[part] if each["status"] != "ok"]
 
 
 def _host(name: str, is_retired: bool, outcome: Outcome) -> dict[str, Any]:
@@ -80,6 +81,15 @@ def _rows(hosts: Hosts) -> Iterator[list[str]]:
     yield from ([some(names, 200), *cells] for cells, names in alike.items())
 
 
+def _object_store(hosts: Hosts) -> Iterator[list[str]]:
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for name, host in hosts.items():
+        said = {each["subject"]: each["detail"] if each["status"] == "ok" else each["status"] for each in host["minio"]}
+        if "servers" in said:
+            alike.setdefault((said["servers"], said["drives"], said["layout"]), []).append(name)
+    yield from ([some(names, 200), *cells] for cells, names in alike.items())
+
+
 def _print(hosts: Hosts, twins: list[dict[str, Any]], failures: list[dict[str, str]]) -> None:
     print_table("Hosts", ["Hosts", "State", "Links", "Transport", "Mounts", "Kernel"], _rows(hosts))
     volumes = (
@@ -97,6 +107,7 @@ def _print(hosts: Hosts, twins: list[dict[str, Any]], failures: list[dict[str, s
         for each in host["volumes"]
     )
     print_table("Volumes", ["Server", "Volume", "State", "Free", "Size", "Array"], volumes)
+    print_table("Object store", ["Hosts", "Servers", "Drives", "Layout"], _object_store(hosts))
     found = [(name, each) for name, host in hosts.items() if host["state"] != "retired" for each in _findings(host)]
     for word, style in (("warning", "yellow"), ("fault", "red")):
         summarise(

@@ -1,4 +1,4 @@
-"""What a twin consists of. It is made from an inventory by `shrink`, and holds no secret and no management address."""
+"""What a twin consists of. `shrink` makes it from an inventory, whose secrets and management addresses stay out."""
 
 from typing import Any
 
@@ -16,10 +16,22 @@ class Nic(BaseModel):
     """What the other end of its cable takes."""
 
 
+class Wire(BaseModel):
+    """A container's link, which the twin sets up since a container may not."""
+
+    name: str
+    network: str
+    address: str
+    mtu: int
+
+
 class Guest(BaseModel):
     name: str
     image: str
     nics: list[Nic] = []
+    wires: list[Wire] = []
+    drive_folders: list[str] = []
+    """Where a container gets a volume in place of a disk."""
     disks: list[str] = []
     """Serial numbers."""
     premounted: dict[str, str] = {}

@@ -10,8 +10,9 @@ from typing import Any
 
 import testinfra
 
-from mountwright.twin import processes, switches
+from mountwright.twin import containers, processes, switches
 from mountwright.twin.lifecycle import Twin
+from mountwright.twin.tools import podman
 
 Change = Callable[[dict[str, Any]], object]
 
@@ -39,6 +40,9 @@ class Driver(Twin):
             document = json.loads(inventory.read_text())
             change(document["all"])
             inventory = self.folder / "changed.json"
+            # What a run generates is kept beside its inventory.
+            if not (kept := self.folder / ".mountwright").is_symlink():
+                kept.symlink_to(self.inventory.with_name(".mountwright"))
             inventory.write_text(json.dumps(document, ensure_ascii=False))
         command = [sys.executable, "-m", "mountwright", verb, "--json", f"--inventory={inventory}", *arguments]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=3600, check=False)
@@ -49,7 +53,21 @@ class Driver(Twin):
         return str(json.loads(self.inventory.read_text())["all"]["vars"]["ansible_host"].rpartition(".")[2])
 
     def pull_the_plug(self, name: str) -> None:
-        processes.stop(self.folder, f"guest-{name}")
+        if self.blueprint.machines:
+            processes.stop(self.folder, f"guest-{name}")
+        else:
+            podman("kill", containers.name_of(self.folder, name))
+
+    def switch_container_on(self, name: str) -> None:
+        podman("start", containers.name_of(self.folder, name))
+        containers.plug_in(self.folder, self.blueprint.guest(name))
+        self.wait_for(name)
+
+    def edit(self, change: Change) -> None:
+        """Changes the inventory's `all` group for good."""
+        document = json.loads(self.inventory.read_text())
+        change(document["all"])
+        self.inventory.write_text(json.dumps(document, ensure_ascii=False))
 
     def reboot(self, *names: str) -> None:
         boots = {name: self.boot_id(name) for name in names}

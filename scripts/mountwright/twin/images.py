@@ -28,6 +28,7 @@ PODMAN_LIMITS = ["--ulimit=nofile=16384:16384", "--ulimit=nproc=4096:4096"]
 
 _BARE = ["dbus", "openssh-server", "python3", "sudo", "systemd", "systemd-sysv"]
 _MACHINE = ["e2fsprogs", "initramfs-tools", "network-manager", "procps", "ufw", "zstd"]
+_S3_TOOLS = ["python3-boto3", "rclone"]  # only downloaded, for trying the object store as its users would
 _ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
 
 Say = Callable[[str], None]
@@ -67,7 +68,7 @@ def machine_image(image: str, say: Say) -> Path:
 
 
 def _fingerprint(image: str, script: str, packages: list[str]) -> str:
-    digest = hashlib.sha256(repr((image, script, packages, role_packages())).encode()).hexdigest()[:12]
+    digest = hashlib.sha256(repr((image, script, packages, _download_command())).encode()).hexdigest()[:12]
     return f"{image if image in DEBIAN_RELEASES else 'custom'}-{digest}"
 
 
@@ -91,7 +92,9 @@ def _root_archive(image: str, packages: list[str], script: str, scratch: Path) -
 
 
 def _download_command() -> str:
-    return shlex.join(["apt-get", "install", "--yes", "--download-only", "--no-install-recommends", *role_packages()])
+    return shlex.join(
+        ["apt-get", "install", "--yes", "--download-only", "--no-install-recommends", *role_packages(), *_S3_TOOLS]
+    )
 
 
 def _bootstrap_debian(release: str, packages: list[str], script: str, archive: Path) -> None:

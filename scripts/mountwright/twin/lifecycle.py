@@ -130,7 +130,7 @@ class Twin:
         for record in sorted(self.folder.glob("*.pid")):
             processes.stop(self.folder, record.stem)
         self.inventory.unlink(missing_ok=True)
-        for folder in (self.folder, self.inventory.with_name(".switch-backups")):
+        for folder in (self.folder, *(self.inventory.with_name(name) for name in (".switch-backups", ".mountwright"))):
             shutil.rmtree(folder, ignore_errors=True)
 
     def down_after(self, pid: int) -> None:

@@ -7,9 +7,10 @@ from typing import Any
 from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
 from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets import as_csv
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
-from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.volumes import FEWEST_DISKS
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.volumes import DRIVES, FEWEST_DISKS
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
-from mountwright.twin.blueprint import DISK_MIB, Blueprint, Guest, Nic, disk_path
+from mountwright.twin.blueprint import DISK_MIB, Blueprint, Guest, Nic, Wire, disk_path
+from mountwright.twin.shrink_minio import SmallStore
 from mountwright.twin.stand_in_plans import stand_in_for
 
 _LARGEST_QUOTA = 64 * 2**20
@@ -43,6 +44,7 @@ def _traits(lab: Lab, host: dict[str, Any]) -> set[tuple[object, ...]]:
         if not lab.shares[mount["share"]].source:
             transport = [option for option in mount["options"] if option.startswith(("proto=", "vers="))]
             found |= {(mount["source"].partition(":")[0], *transport), (mount["share"], "rw" in mount["options"])}
+    found |= {("minio",)} if host["minio_client"] else set()
     return found and found | {(link["network"], link["tagged"]) for link in host["links"]}
 
 
@@ -52,18 +54,28 @@ class _Shrinker:
         self.images, self.serials, self.macs = itertools.cycle(images), itertools.count(1), itertools.count(1)
         self.servers, self.clients = lab.group("nfs_servers"), clients
         self.shares = [folder["share"] for name in self.servers for folder in plan["hosts"][name]["folders"]]
+        self.store = SmallStore(lab, plan, machines)
+        self.live_containers = set() if machines else self._needing_no_kernel()
+
+    def _needing_no_kernel(self) -> set[str]:
+        """MinIO runs for real in containers, unless one of its servers has to be staged for NFS."""
+        hosts = self.plan["hosts"]
+        free = {name for name in (*self.store.hosts, *self.clients) if not hosts[name]["mounts"]} - set(self.servers)
+        return free if self.store.hosts and free.issuperset(self.store.hosts) else set()
 
     def blueprint(self) -> Blueprint:
-        guests = [self._guest(name) for name in dict.fromkeys([*self.servers, *self.clients])]
+        guests = [self._guest(name) for name in dict.fromkeys([*self.servers, *self.store.hosts, *self.clients])]
         macs = {(guest.name, nic.name): nic.mac for guest in guests for nic in guest.nics}
         stand_ins = {name: stand_in_for(self.lab, switch, macs) for name, switch in self.plan["switches"].items()}
         switches = {name: stand_in for name, stand_in in stand_ins.items() if stand_in}
         groups = {"nfs_servers": self.servers, "clients": self.clients, "switches": list(switches)}
+        groups |= {"minio_servers": self.store.hosts} if self.store.hosts else {}
         shares = {name: self._share(name, groups) for name in self.shares}
         networks = {name: network.model_dump(mode="json") for name, network in self.lab.networks.items()}
         inventory = {
             "vars": {"lab_networks": networks, "lab_shares": shares, "lab_staged": not self.machines}
-            | {"lab_people": {"groups": self.lab.people_groups}},
+            | {"lab_people": {"groups": self.lab.people_groups}}
+            | self.store.variables(),
             "hosts": {guest.name: self._host_variables(guest, switches) for guest in guests}
             | {name: self._switch_variables(name) for name in switches},
             "children": {group: {"hosts": dict.fromkeys(names)} for group, names in groups.items()},
@@ -101,6 +113,9 @@ class _Shrinker:
 
     def _guest(self, name: str) -> Guest:
         host = self.plan["hosts"][name]
+        if name in self.live_containers:
+            wires = [Wire(name=link["device"], **link) for link in host["links"]]
+            return Guest(name=name, image=next(self.images), wires=wires)
         nics: dict[str, Nic] = {}
         for link in host["links"]:
             number = next(self.macs)
@@ -121,7 +136,7 @@ class _Shrinker:
             lossless=bool(host["roce"]),
             # As on a GB10. The other guests cover networkd.
             network_manager=self.clients[:1] == [name],
-            memory_mib=1024 if name in self.servers else 640,
+            memory_mib=1024 if name in (*self.servers, *self.store.hosts) else 640,
         )
 
     def _share(self, name: str, groups: dict[str, list[str]]) -> dict[str, Any]:
@@ -144,17 +159,30 @@ class _Shrinker:
         overrides = {
             key: each.model_dump() for key, each in host.nfs_by_server.items() if key in {*ours, *self.servers}
         }
-        return {
-            "lab_links": [
-                {key: link[key] for key in ("interface", "network", "address", "tagged")}
-                | ({"port": link["port"]} if str(link["port"]).partition(":")[0] in switches else {})
-                for link in planned["links"]
-            ],
+        links = [
+            {key: link[key] for key in ("interface", "network", "address", "tagged")}
+            | ({"port": link["port"]} if str(link["port"]).partition(":")[0] in switches else {})
+            for link in planned["links"]
+        ]
+        wired = [
+            {"interface": wire.name, "network": wire.network, "address": wire.address, "managed": False}
+            for wire in guest.wires
+        ]
+        return ({"lab_staged": False} if guest.name in self.live_containers else {}) | {
+            "lab_links": wired or links,
+            "lab_drives": {slot: self._drive(guest, slot) for slot in self.store.slots(guest.name)},
             "lab_volumes": {name: self._volume(guest, volume) for name, volume in planned["volumes"].items()},
             "lab_nfs": host.nfs.model_dump() | {"servers": overrides},
             "lab_nfs_server": {"keep_old_versions": host.nfs_server.keep_old_versions},
             "lab_state": "retired" if host.retired else "active",
         }
+
+    def _drive(self, guest: Guest, slot: int) -> object:
+        if guest.name in self.live_containers:
+            guest.drive_folders.append(f"{DRIVES}/{slot}")
+            return {"mounted": guest.drive_folders[-1]}
+        guest.disks.append(f"twin{next(self.serials)}")
+        return disk_path(guest.disks[-1])
 
     def _volume(self, guest: Guest, volume: dict[str, Any]) -> dict[str, Any]:
         serials = [f"twin{next(self.serials)}" for _ in range(FEWEST_DISKS.get(volume["raid"], 1))]
@@ -168,7 +196,7 @@ class _Shrinker:
         return {"mount": volume["mount"], "raid": volume["raid"], "disks": paths}
 
     def _left_out(self, switches: list[str]) -> list[str]:
-        notes = [f"{path}: not built by this version" for path in self.plan["left_out"]]
+        notes = [f"{path}: not built by this version" for path in self.plan["left_out"]] + self.store.left_out()
         if switches:
             notes.append(f"switches that are staged, or of an unknown model with no platform_file: {some(switches)}")
         if len(switches) < len(self.plan["switches"]):
@@ -180,7 +208,7 @@ class _Shrinker:
         if foreign := [name for name, share in self.lab.shares.items() if share.source]:
             notes.append(f"shares on servers that others run: {some(foreign)}")
         if not self.machines:
-            return [*notes, "all that needs a kernel: links, arrays, quotas, exports and mounts; add --machines"]
+            return [*notes, "all that needs a kernel: links, disks, quotas, exports and mounts; add --machines"]
         return [
             *notes,
             f"real disks: each array has the fewest disks of its level, {DISK_MIB} MiB each; quotas end at 64 MiB",

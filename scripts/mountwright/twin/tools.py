@@ -12,8 +12,10 @@ from mountwright.locations import search_path
 QEMU = f"qemu-system-{platform.machine()}"
 PACKAGE_OF = {
     "fakeroot": "fakeroot",
+    "ip": "iproute2",
     "mke2fs": "e2fsprogs",
     "mmdebstrap": "mmdebstrap",
+    "nsenter": "util-linux",
     "podman": "podman",
     "qemu-img": "qemu-utils",
     "qemu-system-aarch64": "qemu-system-arm",

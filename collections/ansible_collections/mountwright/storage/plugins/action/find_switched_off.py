@@ -11,12 +11,16 @@ from ..plugin_utils.ssh import NO_LOGIN, Endpoint, is_switched_off
 _SECONDS, _AT_ONCE = 4, 128
 
 
+def _may_be_off(host: dict[str, Any]) -> bool:
+    return not host["is_server"] or (host["retired"] and not host["nfs_server"])
+
+
 class ActionModule(ActionBase):  # type: ignore[misc]
     _requires_connection = False
 
     def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
         in_run, planned = task_vars["ansible_play_hosts_all"], task_vars["mountwright_lab"]["plan"]
-        desktops = [host for host in in_run if host in planned["hosts"] and not planned["hosts"][host]["nfs_server"]]
+        desktops = [host for host in in_run if host in planned["hosts"] and _may_be_off(planned["hosts"][host])]
         endpoints = {host: found for host in desktops if (found := Endpoint.of(task_vars["hostvars"][host]))}
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             answers = dict(

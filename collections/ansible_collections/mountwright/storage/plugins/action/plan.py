@@ -4,6 +4,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..plugin_utils.acting import vault_secrets
 from ..plugin_utils.inventory import plan_inventory
 from ..plugin_utils.jobs import other_members
 from ..plugin_utils.problems import as_lines
@@ -14,7 +15,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
         # Read anew and strictly, because Ansible goes on without the parts of an inventory that it cannot read.
-        planned = plan_inventory(task_vars["ansible_inventory_sources"], self._loader._vault.secrets or [])
+        planned = plan_inventory(task_vars["ansible_inventory_sources"], vault_secrets(self))
         job, hosts = self._task.args.get("job", "site"), task_vars["ansible_play_hosts_all"]
         planned.check_run(hosts, job)
         for line in as_lines(planned.problems.warnings):

@@ -1,5 +1,6 @@
 """Filters that spell planned values as config files need them."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -12,9 +13,15 @@ def uses_rdma(mounts: list[dict[str, Any]]) -> bool:
     return any("proto=rdma" in mount["options"] for mount in mounts)
 
 
+def environment_value(value: str) -> str:
+    """For systemd's EnvironmentFile."""
+    return '"' + re.sub(r'(["\\`$])', r"\\\1", value) + '"'
+
+
 class FilterModule:
     def filters(self) -> dict[str, Callable[..., object]]:
         return {
+            "environment_value": environment_value,
             "export_path": escape,
             "netplan_stanzas": stanzas_for,
             "nic_device": nic_device,

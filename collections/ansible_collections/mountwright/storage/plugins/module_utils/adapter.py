@@ -14,8 +14,10 @@ from .run import Run
 ITEMS = {"type": "list", "elements": "dict", "required": True}
 WORDS = {"type": "list", "elements": "str", "default": []}
 MAPPING = {"type": "dict", "required": True}
+OPTIONAL_MAPPING = {"type": "dict", "default": {}}
 SECRETS = {**MAPPING, "no_log": True}
 TEXT = {"type": "str", "required": True}
+SECRET_TEXT = {**TEXT, "no_log": True}
 NUMBER = {"type": "int", "required": True}
 FLAG = {"type": "bool", "default": False}
 

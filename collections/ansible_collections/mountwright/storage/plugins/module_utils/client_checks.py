@@ -11,7 +11,7 @@ from .commands import wait_until, within
 from .fabric.modes import format_speed
 from .faults import Fault
 from .mount_table import mounted_at
-from .nfs_options import as_mapping
+from .nfs_options import NFS_PORT, as_mapping
 from .nfs_state import Planned, server_of
 from .unit_names import unit_name
 
@@ -53,7 +53,7 @@ def link_towards(server: str, planned_links: list[dict[str, Any]]) -> dict[str, 
         return None  # a name, not an address
 
 
-def frames(server: str, mtu: int) -> Verdict:
+def frames(server: str, mtu: int, port: int = NFS_PORT) -> Verdict:
     if network.answers_ping(server, mtu):
         return "ok", f"{mtu} bytes pass unfragmented"
     if network.answers_ping(server, 64):
@@ -61,7 +61,7 @@ def frames(server: str, mtu: int) -> Verdict:
             "fault",
             f"Small frames pass, and those of {mtu} bytes do not. Raise the MTU on the switch and the server.",
         )
-    if rdma.answers_on_tcp(server):
+    if rdma.answers_on_tcp(server, port):
         return "warning", "Not tested, because the server does not answer ping."
     return "fault", f"{server} does not answer. Check the server, the cable and the VLAN."
 

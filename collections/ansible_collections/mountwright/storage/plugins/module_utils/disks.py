@@ -73,6 +73,12 @@ def probe(path: str) -> Disk:
     )
 
 
+def labels() -> dict[str, str]:
+    """By the kernel's name of each device, from what udev knows, so that no disk is read."""
+    listed = execute("lsblk", "--list", "--json", "--output=KNAME,LABEL", check=False).text or "{}"
+    return {each["kname"]: each["label"] for each in json.loads(listed).get("blockdevices", ()) if each["label"]}
+
+
 def is_busy(path: str) -> bool:
     """The kernel refuses an exclusive open of whatever is mounted, swapped on or part of another device."""
     try:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from .commands import execute
+from .commands import execute, installed
 from .faults import raise_all
+from .files import read
 from .nfs_options import NFS_PORT, RDMA_PORT
 from .run import Run
 
 # Hardware RoCE passes the firewall by; Soft-RoCE (4791) and iWARP do not.
-_RDMA_PORTS = (("4791", "udp"), (str(RDMA_PORT), "tcp"))
+_RDMA_PORTS = ((4791, "udp"), (RDMA_PORT, "tcp"))
 
 
-def wanted_rules(subnets: list[str], rdma: bool) -> set[str]:
-    ports = [(str(NFS_PORT), "tcp"), *(_RDMA_PORTS if rdma else ())]
-    return {f"allow from {subnet} to any port {port} proto {proto}" for subnet in subnets for port, proto in ports}
+def is_active() -> bool:
+    return bool(re.search(r"^ENABLED=yes", read("/etc/ufw/ufw.conf"), re.MULTILINE)) and installed("ufw")
 
 
 def _added_rules() -> dict[str, str]:
@@ -23,12 +24,19 @@ def _added_rules() -> dict[str, str]:
     return dict(re.findall(r"^ufw (.*?)(?: comment '(.*)')?$", execute("ufw", "show", "added").text, re.MULTILINE))
 
 
-def converge(run: Run, subnets: list[str], rdma: bool) -> None:
-    wanted, added = wanted_rules(subnets, rdma), _added_rules()
+def open_nfs(run: Run, subnets: list[str], rdma: bool) -> None:
+    keep_if_active(run, subnets, [(NFS_PORT, "tcp"), *(_RDMA_PORTS if rdma else ())], "mountwright")
+
+
+def keep_if_active(run: Run, subnets: list[str], ports: Sequence[tuple[int, str]], comment: str) -> None:
+    if not is_active():
+        return
+    wanted = {f"allow from {subnet} to any port {port} proto {proto}" for subnet in subnets for port, proto in ports}
+    added = _added_rules()
     for rule in sorted(wanted - set(added)):
-        run.command(f"ufw {rule}", "ufw", *rule.split(), "comment", "mountwright")
+        run.command(f"ufw {rule}", "ufw", *rule.split(), "comment", comment)
     for rule in sorted(set(added) - wanted):
-        if added[rule] == "mountwright":
+        if added[rule] == comment:
             run.command(f"ufw delete {rule}", "ufw", "delete", *rule.split())
-    if run.changes and not run.check_mode:
+    if wanted - set(added) and not run.check_mode:
         raise_all(f"ufw did not keep the rule `{rule}`." for rule in sorted(wanted - set(_added_rules())))

@@ -6,13 +6,13 @@ import os
 import platform
 import re
 
-from . import systemd
+from . import firewall, systemd
 from .faults import Fault
 from .files import read
 from .run import Run
 
 _SYSTEMS = {("ubuntu", "24.04"), ("debian", "12"), ("debian", "13")}
-_ARCHITECTURES = ("x86_64", "aarch64")
+_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
 def require_supported(os_release: str, architecture: str) -> None:
@@ -23,6 +23,10 @@ def require_supported(os_release: str, architecture: str) -> None:
             "Ubuntu 24.04 (DGX OS included) and Debian 12 and 13, on amd64 and arm64. Nothing was changed; "
             "reinstall the host or take it out of the inventory."
         )
+
+
+def architecture() -> str:
+    return _ARCHITECTURES[platform.machine()]
 
 
 def processors() -> int:
@@ -39,7 +43,6 @@ def inspect(run: Run, staged: bool) -> None:
     uses_manager = systemd.active([manager]) or (systemd.UNITS / "multi-user.target.wants" / manager).is_symlink()
     run.result.update(
         renderer="NetworkManager" if uses_manager else "networkd",
-        ufw=bool(re.search(r"^ENABLED=yes", read("/etc/ufw/ufw.conf"), re.MULTILINE))
-        and os.path.exists("/usr/sbin/ufw"),
+        ufw=firewall.is_active(),
         nfsd_threads=min(max(4 * processors(), 16), 256),
     )

@@ -10,20 +10,24 @@ from typing import Any
 from . import client_checks, gb10, identity, network, nfs_state, server_checks, share_probe
 from .commands import within
 from .faults import Fault, TimedOut
+from .minio.installation import Cluster
 from .mount_table import mounted_at
 from .run import Run
+from .verdicts import verdict_of
+from .verification import object_store_checks
 
 _MOUNT_SECONDS = 10
 
 
-def look(run: Run, plan: dict[str, Any]) -> None:
-    live = network.devices()
+def look(run: Run, plan: dict[str, Any], minio: Cluster) -> None:
+    live = network.devices() if plan["links"] else {}
     silent: set[str] = set()
     run.result["status"] = {
         "kernel": platform.release(),
         "links": [_link(link, live, plan["link_speeds"][link["interface"]]) for link in plan["links"]],
         "mounts": [_mount(mount, silent) for mount in plan["mounts"]],
         "volumes": [_volume(name, volume) for name, volume in plan["volumes"].items()],
+        "minio": _object_store(plan, minio),
         "notes": [{"status": status, "detail": detail} for _, status, detail in _others(plan) if status != "ok"],
         "machine_id": identity.machine_id_digest(),
         "host_keys": [identity.fingerprint(key) for key in identity.host_keys()],
@@ -33,6 +37,14 @@ def look(run: Run, plan: dict[str, Any]) -> None:
 def _others(plan: dict[str, Any]) -> list[gb10.Finding]:
     served = [server_checks.tcp_listener(), server_checks.export_table(plan["exports"])] if plan["nfs_server"] else []
     return [*gb10.for_plan(plan), *(("server", *verdict) for verdict in served)]
+
+
+def _object_store(plan: dict[str, Any], cluster: Cluster) -> list[dict[str, str]]:
+    return [
+        dict(zip(("check", "subject", "status", "detail"), (kind, subject, *verdict_of(check))))
+        for kind, subject, check in object_store_checks(plan, cluster)
+        if kind != "frames"
+    ]
 
 
 def _link(link: dict[str, Any], live: dict[str, network.Device], planned_speed: int | None) -> dict[str, Any]:

@@ -56,9 +56,9 @@ def missing_locally(address: str, own: bool = False) -> str | None:
     return None
 
 
-def answers_on_tcp(server: str) -> bool:
+def answers_on_tcp(server: str, port: int = NFS_PORT) -> bool:
     try:
-        within(12, server, lambda: socket.create_connection((server, NFS_PORT), 10).close())
+        within(12, server, lambda: socket.create_connection((server, port), 10).close())
     except Fault:
         return False
     return True

@@ -39,7 +39,8 @@ def filesystem(name: str, volume: dict[str, Any]) -> Verdict:
     path = volume["mount"]
     mount = mounted_at(path)
     if mount is None:
-        return "fault", f"Nothing is mounted at {path}, so its shares are withheld."
+        effect = "MinIO does not run here" if "slot" in volume else "what it serves is withheld"
+        return "fault", f"Nothing is mounted at {path}, so {effect}."
     if not volume["existing"]:
         recorded = Record(RECORD, "volumes").entries.get(name, {}).get("fs_uuid")
         if Path(f"/dev/disk/by-uuid/{recorded}").resolve() != Path(mount.source).resolve():

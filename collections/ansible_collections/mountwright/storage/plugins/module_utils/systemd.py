@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from .faults import Fault
 from .run import Run
 
 UNITS = Path("/etc/systemd/system")
+_NOISE = re.compile(r"\s*($|\d+: \S+:\d+:|API: |Time: |DeploymentID: )")
 
 
 def is_running() -> bool:
@@ -52,9 +54,18 @@ def disable(run: Run, unit: str, target: str) -> None:
         run.do(f"disable {unit}", link.unlink)
 
 
-def start(*units: str, seconds: int = 120) -> None:
-    started = execute("systemctl", "start", "--", *units, seconds=seconds, check=False)
+def start(*units: str, seconds: int = 120, verb: str = "start") -> None:
+    started = execute("systemctl", verb, "--", *units, seconds=seconds, check=False)
     if started.code:
         failed = next((unit for unit in units if unit not in active(units)), units[0])
         journal = execute("journalctl", "--boot", "--lines=4", "--output=cat", f"--unit={failed}", check=False)
         raise Fault(f"{failed} did not start: {' '.join(journal.text.split()) or started.complaint}")
+
+
+def last_words(unit: str, lines: int, secrets: Sequence[str] = ()) -> str:
+    """The end of a unit's log, without its stack traces and repeats."""
+    log = execute("journalctl", "--boot", f"--lines={10 * lines}", "--output=cat", f"--unit={unit}", check=False).text
+    for secret in filter(None, secrets):
+        log = log.replace(secret, "********")
+    said = [line.strip()[:400] for line in log.splitlines() if not _NOISE.match(line)]
+    return "\n".join(reversed(list(dict.fromkeys(reversed(said)))[:lines]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from .faults import Fault, raise_all
 from .run import Run
@@ -10,6 +10,13 @@ from .run import Run
 Row = tuple[str, str, str, str]
 """The kind of check, its subject, the status, and what to say."""
 STAGED = "staged", "configured, not activated"
+
+
+def verdict_of(check: Callable[[], tuple[str, str]]) -> tuple[str, str]:
+    try:
+        return check()
+    except (Fault, OSError) as error:
+        return "fault", str(error)
 
 
 def report(run: Run, found: Iterable[Row], accept_staged: bool) -> None:

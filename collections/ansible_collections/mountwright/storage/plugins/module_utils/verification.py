@@ -2,36 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from . import client_checks, gb10, identity, lldp, netplan, roce, server_checks
-from .faults import Fault
+from .minio import client as minio_client
+from .minio.health import Health
+from .minio.installation import Cluster
 from .nfs_state import server_of
 from .people import converge, personal_folders
 from .people.accounts import Person
 from .run import Run
-from .verdicts import STAGED, Row, report
+from .verdicts import STAGED, Row, report, verdict_of
 
 Check = tuple[str, str, Callable[[], tuple[str, str]]]
 """Its kind, its subject, and the function that gives a status and what to say."""
 
 
-def verify(run: Run, plan: dict[str, Any], people: list[Person], groups: dict[str, int], accept_staged: bool) -> None:
+def verify(
+    run: Run, plan: dict[str, Any], people: list[Person], groups: dict[str, int], minio: Cluster, accept_staged: bool
+) -> None:
     if not plan["staged"]:
         lldp.announce(plan["name"], plan["links"])
-    report(run, _rows(plan, people, groups), accept_staged)
+    report(run, _rows(plan, chain(_checks(plan, people, groups), object_store_checks(plan, minio))), accept_staged)
 
 
-def _rows(plan: dict[str, Any], people: list[Person], groups: dict[str, int]) -> list[Row]:
-    rows = []
-    for kind, subject, check in _checks(plan, people, groups):
-        try:
-            status, detail = STAGED if plan["staged"] else check()
-        except (Fault, OSError) as error:
-            status, detail = "fault", str(error)
-        rows.append((kind, subject, status, detail))
+def _rows(plan: dict[str, Any], checks: Iterable[Check]) -> list[Row]:
+    rows = [(kind, subject, *(STAGED if plan["staged"] else verdict_of(check))) for kind, subject, check in checks]
     return rows + [("gb10", *finding) for finding in ([] if plan["staged"] else gb10.for_plan(plan))]
 
 
@@ -49,7 +48,8 @@ def _checks(plan: dict[str, Any], people: list[Person], groups: dict[str, int]) 
     for server in sorted({server_of(mount["source"]) for mount in plan["mounts"]}):
         if link := client_checks.link_towards(server, plan["links"]):
             yield "frames", server, partial(client_checks.frames, server, link["mtu"])
-    yield "accounts", "roster", partial(converge.check, people, groups, plan["accounts"])
+    if plan["accounts"]:
+        yield "accounts", "roster", partial(converge.check, people, groups, plan["accounts"])
     if plan["mounts"]:
         yield "identity", "nfs", partial(identity.check_nfs_id, plan["name"])
     users = [person["user"] for person in people if person["state"] == "active"]
@@ -58,6 +58,21 @@ def _checks(plan: dict[str, Any], people: list[Person], groups: dict[str, int]) 
         yield "mount", mount["path"], partial(mounts.mount, mount)
         if mount["path"] in mounts.usable:
             yield "use", mount["path"], partial(mounts.use, mount, users)
+
+
+def object_store_checks(plan: dict[str, Any], cluster: Cluster) -> Iterator[Check]:
+    servers = cluster.get("servers", {})
+    if plan["name"] in servers:
+        for name, drive in plan["drives"].items():
+            yield "drive", str(drive["slot"]), partial(server_checks.filesystem, name, drive)
+        names = list(servers)
+        following = servers[names[(names.index(plan["name"]) + 1) % len(names)]]["address"]
+        if len(names) > 1 and (link := client_checks.link_towards(following, plan["links"])):
+            yield "frames", following, partial(client_checks.frames, following, link["mtu"], cluster["port"])
+        for subject, check in Health(cluster, plan["name"]).checks():
+            yield "minio", subject, check
+    if plan["minio_client"]:
+        yield "minio", "endpoint", partial(minio_client.check, plan["minio_client"])
 
 
 def _server_checks(plan: dict[str, Any], people: list[Person]) -> Iterator[Check]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,6 +27,10 @@ class Survey:
     @property
     def label(self) -> str:
         return f"{PREFIX}{self.name}"[:12]  # XFS stores no more
+
+    @property
+    def is_drive(self) -> bool:
+        return "slot" in self.volume
 
     @property
     def wholly_consented(self) -> bool:
@@ -87,6 +92,11 @@ def require_blank(survey: Survey) -> None:
     """Every disk is there, free, and either blank or named for erasing."""
     raise_all(filter(None, (_objection(survey, disk) for disk in survey.disks)))
     if survey.recorded and not survey.recorded.get("awaits_format") and not survey.wholly_consented:
+        if survey.is_drive:
+            raise Fault(
+                f"Slot {survey.volume['slot']} held another disk than {survey.disks[0].path}. If this one replaces it, "
+                f"run once with --erase {survey.disks[0].path}. Otherwise put lab_drives back."
+            )
         raise Fault(
             f"Volume {survey.name} was built on this server, and the listed disks do not hold it. Put the disk list "
             "back. To start an empty volume of that name on these disks, name each of them with --erase."
@@ -99,8 +109,14 @@ def _objection(survey: Survey, disk: Disk) -> str | None:
     if disk.unreadable:
         return f"{disk.path} cannot be read, so it is not proven blank ({disk.unreadable}). Check the disk."
     if disk.contents and disk.path not in survey.consent:
-        keep = "To keep the data, mount it yourself and set `existing: true`."
-        if (label := disk.label.rpartition(":")[2]).startswith(PREFIX):
+        keep = (
+            "Choose another disk."
+            if survey.is_drive
+            else "To keep the data, mount it yourself and set `existing: true`."
+        )
+        if slot := re.fullmatch(rf"{PREFIX}drive-(\d+)", disk.label):
+            keep = f"It is the drive of slot {slot[1]}: to keep the data, give it that slot again."
+        elif (label := disk.label.rpartition(":")[2]).startswith(PREFIX):
             keep = f"It belongs to volume {label[len(PREFIX) :]}: to keep the data, give the volume that name again."
         return (
             f"{disk.path} holds {disk.contents}, so it is left untouched. {keep} "

@@ -38,6 +38,7 @@ def converge(run: Run, volumes: dict[str, dict[str, Any]], erase: list[str]) -> 
                 f"{unit} over by deleting its first line."
             )
     objections += _aliases([disk for builder in builders for disk in builder.survey.disks])
+    objections += _namesakes([builder.survey for builder in builders if builder.survey.is_drive])
     steps = []
     for builder in builders:
         try:
@@ -64,6 +65,19 @@ def _aliases(found: list[disks.Disk]) -> list[str]:
         for disk in found
         for node in filter(None, [disk.node, *disk.partitions])
         if first.setdefault(node, disk.path) != disk.path
+    ]
+
+
+def _namesakes(drives: list[Survey]) -> list[str]:
+    """A drive is mounted by its label, so no other disk may have that."""
+    labels = disks.labels() if drives else {}
+    ours = {drive.disks[0].node for drive in drives}
+    return [
+        f"/dev/{node} has the label {label} too, and could be mounted in its place. Take that disk out, or run "
+        f"`wipefs --all /dev/{node}` if it is of no more use."
+        for drive in drives
+        for node, label in labels.items()
+        if label == drive.label and node not in ours
     ]
 
 
@@ -171,6 +185,7 @@ class _Builder:
             "name": self.name,
             "mount": self.volume["mount"],
             "fs_uuid": self.fs_uuid,
+            "label": self.survey.label if self.survey.is_drive else None,
             "array_uuid": self.array_uuid,
             "mdadm_uuid": self.array_uuid and arrays.mdadm_uuid(self.array_uuid),
             "graid": str(self.volume["device"]).startswith("/dev/gdg"),

@@ -16,7 +16,7 @@ options:
 """
 
 from ..module_utils.adapter import FLAG, WORDS, run_module
-from ..module_utils.firewall import converge
+from ..module_utils.firewall import open_nfs
 
 if __name__ == "__main__":
-    run_module(converge, subnets=WORDS, rdma=FLAG)
+    run_module(open_nfs, subnets=WORDS, rdma=FLAG)

@@ -8,10 +8,14 @@ options:
     description: The host's part of the plan.
     type: dict
     required: true
+  minio:
+    description: The object store's part of the plan.
+    type: dict
+    default: {}
 """
 
-from ..module_utils.adapter import MAPPING, run_module
+from ..module_utils.adapter import MAPPING, OPTIONAL_MAPPING, run_module
 from ..module_utils.overview import look
 
 if __name__ == "__main__":
-    run_module(look, plan=MAPPING)
+    run_module(look, plan=MAPPING, minio=OPTIONAL_MAPPING)

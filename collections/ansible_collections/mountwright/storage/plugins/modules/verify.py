@@ -17,14 +17,18 @@ options:
     description: Their numbers, by name.
     type: dict
     required: true
+  minio:
+    description: The object store's part of the plan.
+    type: dict
+    default: {}
   accept_staged:
     description: Do not fail on a staged host.
     type: bool
     default: false
 """
 
-from ..module_utils.adapter import FLAG, ITEMS, MAPPING, run_module
+from ..module_utils.adapter import FLAG, ITEMS, MAPPING, OPTIONAL_MAPPING, run_module
 from ..module_utils.verification import verify
 
 if __name__ == "__main__":
-    run_module(verify, plan=MAPPING, people=ITEMS, groups=MAPPING, accept_staged=FLAG)
+    run_module(verify, plan=MAPPING, people=ITEMS, groups=MAPPING, minio=OPTIONAL_MAPPING, accept_staged=FLAG)

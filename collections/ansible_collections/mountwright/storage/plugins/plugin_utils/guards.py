@@ -35,14 +35,14 @@ def consented(extra_vars: Mapping[str, Any], variable: str) -> list[str]:
 def check_erase_consent(plan: Plan, named: list[str], problems: Problems) -> None:
     owners: dict[str, list[str]] = {}
     for host, planned in plan["hosts"].items():
-        for volume in planned["volumes"].values():
+        for volume in (planned["volumes"] | planned["drives"]).values():
             for disk in filter(None, [*volume["disks"], volume["device"]]):
                 owners.setdefault(disk, []).append(host)
                 owners[f"{host}:{disk}"] = [host]
     for disk in named:
         if disk not in owners:
             fix = suggest(disk, (name for name in owners if name.startswith("/")), "Remove it.")
-            problems.error("lab_erase", "consent names one disk exactly as lab_volumes does", fix, found=disk)
+            problems.error("lab_erase", "consent names one disk exactly as the inventory does", fix, found=disk)
         elif len(owners[disk]) > 1:
             fix = f"Put the server in front, as in {show(f'{owners[disk][0]}:{disk}')}."
             problems.error("lab_erase", "several servers have a disk of this name", fix, found=disk)

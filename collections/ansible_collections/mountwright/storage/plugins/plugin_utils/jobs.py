@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from .lab import Lab
 from .planner import Plan
+from .planner.groups import SERVER_GROUPS
 from .problems import Problems, some
 
 
@@ -16,7 +17,7 @@ def check_job(job: str, lab: Lab, hosts: Sequence[str], problems: Problems) -> N
         return
     if len(hosts) != 1 or not desktops:
         problems.error("--limit", "a rejoin takes exactly one client", "Name it.", found=some(hosts))
-    elif hosts[0] in lab.group("nfs_servers"):
+    elif any(hosts[0] in lab.group(group) for group in SERVER_GROUPS):
         problems.error(
             "--limit", "this host is a server", "Run site.yml on it, which finds its arrays.", found=hosts[0]
         )

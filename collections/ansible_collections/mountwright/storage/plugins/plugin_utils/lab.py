@@ -1,30 +1,26 @@
-"""From an inventory's plain values to a typed lab, keeping whatever is valid so that later checks still run."""
+"""From an inventory's plain values to a typed lab."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
+from typing import Any
 
 from . import spellings
-from .model import MAX_SHARES, Entry, Link, Network, NfsOptions, NfsServer, People, Share, Switch, Volume
+from .model import MAX_SHARES, Drive, Link, Network, NfsOptions, NfsServer, People, Share, Switch, Volume
+from .object_store.settings import ObjectStore, parse_object_store
 from .people.cells import account_name, account_number
 from .people.sheets import Sheet
-from .problems import NO_VALUE, Problems, suggest
-from .spellings import BadValue
+from .problems import Problems
+from .reader import Reader
 
-LAB_VARIABLES = ("lab_networks", "lab_shares", "lab_people")
-HOST_VARIABLES = ("lab_links", "lab_volumes", "lab_nfs", "lab_nfs_server", "lab_state", "lab_staged")
+LAB_VARIABLES = ("lab_networks", "lab_shares", "lab_people", "lab_minio")
+HOST_VARIABLES = ("lab_links", "lab_volumes", "lab_drives", "lab_nfs", "lab_nfs_server", "lab_state", "lab_staged")
 SWITCH_VARIABLES = ("lab_switch", "lab_staged")
 # Part of the contract, accepted, and not acted on yet. Their values are never read, so they need no secret.
-LATER_VARIABLES = ("lab_drives", "lab_minio", "lab_beegfs", "lab_beegfs_id")
+LATER_VARIABLES = ("lab_beegfs", "lab_beegfs_id")
 # Read by roles alone, so that planning needs no secret.
-SECRET_VARIABLES = ("lab_password_hashes",)
-
-E = TypeVar("E", bound=Entry)
-T = TypeVar("T")
+SECRET_VARIABLES = ("lab_password_hashes", "lab_minio_root_user", "lab_minio_root_password", "lab_minio_secret_keys")
 
 
 @dataclass
@@ -45,6 +41,8 @@ class Declared:
     roster: Sheet | None = None
     issued_uids: dict[int, str] = field(default_factory=dict)
     roster_path: Path | None = None
+    folder: Path = Path()
+    """The inventory's own, which relative paths start from."""
     logins: dict[str, str] = field(default_factory=dict)
     """The user that Ansible logs in as, where it is known without a secret."""
 
@@ -55,6 +53,8 @@ class Host:
     links: dict[int, Link]
     """By position in `lab_links`, for messages."""
     volumes: dict[str, Volume]
+    drives: dict[int, Drive]
+    """By slot, in rising order."""
     nfs: NfsOptions
     nfs_by_server: dict[str, NfsOptions]
     nfs_server: NfsServer
@@ -72,9 +72,14 @@ class Lab:
     breakouts: dict[str, dict[int, str]] = field(default_factory=dict)
     people: People = field(default_factory=People)
     people_groups: dict[str, int] = field(default_factory=dict)
+    minio: ObjectStore | None = None
 
     def group(self, name: str) -> list[str]:
         return self.declared.groups.get(name, [])
+
+    def path(self, written: str) -> str:
+        """A file on the controller, in full."""
+        return str(self.declared.folder / os.path.expanduser(written))
 
 
 def parse_lab(declared: Declared, problems: Problems) -> Lab:
@@ -94,12 +99,13 @@ def parse_lab(declared: Declared, problems: Problems) -> Lab:
         group = reader.value(account_name, key, f"lab_people.groups.{key}")
         if (number := reader.value(account_number, "" if raw is None else raw, f"lab_people.groups.{key}")) and group:
             lab.people_groups[group] = number
+    lab.minio = parse_object_store(declared.lab.get("lab_minio"), reader)
     for name in lab.group("switches"):
         _parse_switch(lab, name, Reader(problems, name))
     return lab
 
 
-def _parse_switch(lab: Lab, name: str, reader: "Reader") -> None:
+def _parse_switch(lab: Lab, name: str, reader: Reader) -> None:
     raw = lab.declared.hosts[name].get("lab_switch")
     if raw is None:
         if not reader.problems.reported("lab_switch", name):
@@ -118,7 +124,7 @@ def _parse_switch(lab: Lab, name: str, reader: "Reader") -> None:
             modes[cage] = mode
 
 
-def _parse_host(name: str, values: Mapping[str, Any], reader: "Reader") -> Host:
+def _parse_host(name: str, values: Mapping[str, Any], reader: Reader) -> Host:
     nfs = reader.mapping(values.get("lab_nfs"), "lab_nfs")
     overrides = reader.mapping(nfs.pop("servers", None), "lab_nfs.servers")
     options = reader.entry(NfsOptions, nfs, "lab_nfs", also=("servers",)) or NfsOptions()
@@ -130,6 +136,7 @@ def _parse_host(name: str, values: Mapping[str, Any], reader: "Reader") -> Host:
         name=name,
         links=reader.numbered(Link, values.get("lab_links"), "lab_links"),
         volumes=reader.named(Volume, values.get("lab_volumes"), "lab_volumes"),
+        drives=_parse_drives(values.get("lab_drives"), reader),
         nfs=options,
         nfs_by_server=by_server,
         nfs_server=reader.entry(NfsServer, values.get("lab_nfs_server"), "lab_nfs_server") or NfsServer(),
@@ -138,73 +145,24 @@ def _parse_host(name: str, values: Mapping[str, Any], reader: "Reader") -> Host:
     )
 
 
-@dataclass
-class Reader:
-    """Validates the settings of one host, or of the lab, and reports in the inventory's own terms."""
-
-    problems: Problems
-    host: str | None
-
-    def error(self, path: str, reason: str, fix: str, found: object = NO_VALUE) -> None:
-        self.problems.error(path, reason, fix, found=found, host=self.host)
-
-    def value(self, read: Callable[[object], T], raw: object, path: str) -> T | None:
-        try:
-            return None if raw is None else read(raw)
-        except BadValue as bad:
-            self.error(path, bad.reason, bad.fix, raw)
-            return None
-
-    def mapping(self, raw: object, path: str) -> dict[str, Any]:
-        if isinstance(raw, Mapping):
-            return {str(key): value for key, value in raw.items()}
-        if raw is not None:
-            self.error(path, "a mapping belongs here", "Write it as `key: value` lines.", raw)
-        return {}
-
-    def named(self, model: type[E], raw: object, path: str) -> dict[str, E]:
-        entries = {}
-        for name, values in self.mapping(raw, path).items():
-            valid_name = self.value(spellings.name, name, f"{path}.{name}")
-            if (entry := self.entry(model, values, f"{path}.{name}")) and valid_name:
-                entries[valid_name] = entry
-        return entries
-
-    def numbered(self, model: type[E], raw: object, path: str) -> dict[int, E]:
-        if not isinstance(raw, list | tuple):
-            if raw is not None:
-                self.error(path, "a list belongs here", "Start each entry with a dash.", raw)
-            return {}
-        entries = {index: self.entry(model, values, f"{path}[{index}]") for index, values in enumerate(raw)}
-        return {index: entry for index, entry in entries.items() if entry}
-
-    def entry(self, model: type[E], raw: object, path: str, also: tuple[str, ...] = ()) -> E | None:
-        """The entry without its invalid keys, or None when it cannot do without them."""
-        values = self.mapping(raw, path)
-        if raw is not None and not isinstance(raw, Mapping):
-            return None
-        known = [*model.model_fields, *also]
-        given = {key: value for key, value in values.items() if value is not None or key not in known}
-        try:
-            return model.model_validate(given)
-        except ValidationError as invalid:
-            for detail in invalid.errors():
-                self._report(detail, path, known)
-                given.pop(str(detail["loc"][0]), None)
-        try:
-            return model.model_validate(given)
-        except ValidationError:
-            return None
-
-    def _report(self, detail: ErrorDetails, path: str, known: list[str]) -> None:
-        key = str(detail["loc"][0])
-        setting = f"{path}.{key}"
-        cause = detail.get("ctx", {}).get("error")
-        if isinstance(cause, BadValue):
-            self.error(setting, cause.reason, cause.fix, detail["input"])
-        elif detail["type"] == "missing":
-            self.error(setting, "this setting is required", f"Add `{key}`.")
-        elif detail["type"] == "extra_forbidden":
-            self.error(setting, "there is no such setting", suggest(key, known), key)
+def _parse_drives(raw: object, reader: Reader) -> dict[int, Drive]:
+    raw = spellings.listed(raw)
+    written = dict(enumerate(raw, 1)) if isinstance(raw, list | tuple) else reader.mapping(raw, "lab_drives")
+    slot_number, drives = spellings.whole_number(0, 999, "a label has room for three digits"), {}
+    for key, value in written.items():
+        path = f"lab_drives.{key}"
+        slot = reader.value(slot_number, key, path)
+        if isinstance(value, Mapping):
+            drive = reader.entry(Drive, value, path)
         else:
-            self.error(setting, detail["msg"].lower(), "See docs/inventory.md for its form.", detail["input"])
+            disk = reader.value(spellings.ready_device, "" if value is None else value, path)
+            drive = Drive(disk=disk) if disk else None
+        if slot in drives:
+            reader.error(path, "the slot is listed twice", "Remove one.", key)
+        elif drive and bool(drive.disk) == bool(drive.mounted):
+            reader.error(path, "a drive has one of `disk` and `mounted`", "Give exactly one.", value)
+        elif drive and slot is not None:
+            drives[slot] = drive
+    if len(drives) < len(written):
+        reader.problems.mark("lab_drives", reader.host)
+    return dict(sorted(drives.items()))

@@ -29,7 +29,7 @@ Access = Annotated[
 ]
 
 
-def _number(low: int, high: int, limit: str) -> BeforeValidator:
+def within(low: int, high: int, limit: str) -> BeforeValidator:
     return BeforeValidator(read.whole_number(low, high, limit))
 
 
@@ -40,11 +40,11 @@ class Entry(BaseModel):
 class Network(Entry):
     subnet: Annotated[IPv4Network, BeforeValidator(read.subnet)]
     """An IPv4 subnet, with a prefix or a netmask."""
-    vlan: Annotated[int, _number(2, 4094, "VLAN IDs end at 4094, and 1 is the switch's default VLAN")] | None = None
+    vlan: Annotated[int, within(2, 4094, "VLAN IDs end at 4094, and 1 is the switch's default VLAN")] | None = None
     """The VLAN, 2 to 4094. Needed for tagged links and switch ports."""
-    mtu: Annotated[int, _number(1280, 9216, "NICs and switches carry an MTU of 1280 to 9216")] = 1500
+    mtu: Annotated[int, within(1280, 9216, "NICs and switches carry an MTU of 1280 to 9216")] = 1500
     """1280 to 9216. Use 9000 where every device on the network can."""
-    host_offset: Annotated[int, _number(0, 2**24, "the offset lies outside any subnet")] = 10
+    host_offset: Annotated[int, within(0, 2**24, "the offset lies outside any subnet")] = 10
     """A link without `address` gets the subnet's address number `host_offset` plus the number that ends its
     host's name, so adding a host moves no other."""
 
@@ -83,13 +83,20 @@ class Volume(Entry):
     chunk: Annotated[int, BeforeValidator(read.chunk_size)] | None = None
     """The stripe unit, used at creation: 512 KiB for `disks`. For a `device` that does not report its stripe,
     give it together with `data_disks`."""
-    data_disks: Annotated[int, _number(1, 253, "no array has that many data disks")] | None = None
+    data_disks: Annotated[int, within(1, 253, "no array has that many data disks")] | None = None
     """With `device` and `chunk`: the disks in one stripe, without parity."""
-    threads: Annotated[int, _number(0, 64, "more md threads than that only contend")] = 8
+    threads: Annotated[int, within(0, 64, "more md threads than that only contend")] = 8
     """RAID 5 and 6: md's worker threads for each NUMA node, capped at the number of processors."""
-    stripe_cache: Annotated[int, _number(17, 32768, "the kernel takes 17 to 32768 stripes")] = 8192
+    stripe_cache: Annotated[int, within(17, 32768, "the kernel takes 17 to 32768 stripes")] = 8192
     """RAID 5 and 6: cached stripes, each costing one page for each disk; capped at 5% of memory."""
-    beegfs: Any = Field(None, json_schema_extra={"later": True})
+    beegfs: Any = Field(default=None, json_schema_extra={"later": True})
+
+
+class Drive(Entry):
+    disk: Annotated[str, BeforeValidator(read.ready_device)] | None = None
+    """Its name in `/dev/disk/by-id/`. `SLOT: DISK` is short for this."""
+    mounted: Annotated[str, BeforeValidator(read.volume_folder)] | None = None
+    """Instead of `disk`: where the drive is already mounted by other means."""
 
 
 class Share(Entry):
@@ -134,7 +141,7 @@ class Share(Entry):
 class NfsOptions(Entry):
     transport: Annotated[str, BeforeValidator(read.one_of("rdma", "tcp"))] = "tcp"
     """`rdma` or `tcp`."""
-    nconnect: Annotated[int, _number(1, 16, "the kernel opens at most 16 connections")] | None = None
+    nconnect: Annotated[int, within(1, 16, "the kernel opens at most 16 connections")] | None = None
     """Connections to each server, 1 to 16: by default 8 for TCP and 1 for RDMA, where more need Linux 6.9."""
     version: Annotated[str, BeforeValidator(read.nfs_version)] = "4.2"
     """`4.2` or `4.1`."""
@@ -145,7 +152,7 @@ class NfsOptions(Entry):
 
 
 class NfsServer(Entry):
-    threads: Annotated[int, _number(1, 1024, "nfsd gains nothing from more than 1024 threads")] | None = None
+    threads: Annotated[int, within(1, 1024, "nfsd gains nothing from more than 1024 threads")] | None = None
     """By default 4 for each processor, from 16 to 256."""
     keep_old_versions: Flag = False
     """Leave NFS 3 and 4.0 as the distribution set them, for exports of your own that need them."""
@@ -164,7 +171,7 @@ class Switch(Entry):
     platform_file: Text | None = None
     """A copy of the switch's `platform.json`, in full or from the inventory's folder. Keep it where Ansible does not
     take it for an inventory, such as `host_vars/core.platform.json`."""
-    mtu: Annotated[int, _number(1312, 9216, "SONiC's ports carry an MTU of 1312 to 9216")] = 9100
+    mtu: Annotated[int, within(1312, 9216, "SONiC's ports carry an MTU of 1312 to 9216")] = 9100
     """Of the planned ports. No network on them may have more."""
     fec: Annotated[str, BeforeValidator(read.one_of("rs", "fc", "none", "auto", off="none", false="none"))] | None = (
         None

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -28,6 +29,10 @@ class Problems:
     def warn(self, path: str, reason: str, fix: str, *, found: object = NO_VALUE, host: str | None = None) -> None:
         self.warnings.append(Problem(path, host, _sentence(found, reason, fix)))
 
+    def mark(self, path: str, host: str | None = None) -> None:
+        """Count a setting as reported, because a part of it is."""
+        self._broken.add((host, path))
+
     def reported(self, path: str, host: str | None = None) -> bool:
         """Whether this very setting has an error, so that what follows from it need not be reported too."""
         return (host, path) in self._broken
@@ -47,6 +52,7 @@ def show(value: object) -> str:
         text = "[" + ", ".join(show(item) for item in value[:12]) + "]"
     else:
         text = json.dumps(value, ensure_ascii=False, default=str)
+    text = re.sub(r"://[^/\s]*@", "://...@", text)  # the login in a URL
     text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
     return text if len(text) <= 160 else f"{text[:157]}..."
 

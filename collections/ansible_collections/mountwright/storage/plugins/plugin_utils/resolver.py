@@ -44,7 +44,7 @@ class Resolver:
             if name not in members:
                 # Hosts that are none of our business may hold templates that only their own playbooks resolve.
                 declared.hosts[name] = {}
-                if any(map(values.get, ("lab_links", "lab_volumes", "lab_switch"))):
+                if any(map(values.get, ("lab_links", "lab_volumes", "lab_drives", "lab_switch"))):
                     declared.strays.add(name)
                 continue
             # A switch inherits what is set on `all` for hosts, and has no use for it.
@@ -59,7 +59,8 @@ class Resolver:
                 declared.logins[name] = login
             if name == first:
                 declared.lab = dict(self._resolved(LAB_VARIABLES, values, None))
-                self._load_roster(declared, Path(str(values.get("inventory_dir") or "")))
+                declared.folder = Path(str(values.get("inventory_dir") or ""))
+                self._load_roster(declared)
             else:
                 self._require_same(declared.lab, str(first), name, values)
             for key in self._other_names(name, values):
@@ -86,10 +87,10 @@ class Resolver:
         self.constants[id(raw)] = raw, plain
         return plain
 
-    def _load_roster(self, declared: Declared, folder: Path) -> None:
+    def _load_roster(self, declared: Declared) -> None:
         people = declared.lab.get("lab_people")
         if isinstance(people, dict) and isinstance(written := people.get("roster"), str):
-            path = declared.roster_path = folder / written.strip()
+            path = declared.roster_path = declared.folder / written.strip()
             try:
                 declared.roster = read_roster(path) if path.exists() or not self.roster_may_be_new else None
                 declared.issued_uids = ledger.read(path)

@@ -82,6 +82,21 @@ def format_size(amount: int, *, binary: bool = False) -> str:
     return f"{round(amount / base**power, 2):g} {units.split()[power]}"
 
 
+def days(value: object) -> int:
+    parts = re.fullmatch(r"([1-9][0-9]{0,4})\s*(d|days?|w|weeks?|y|years?)?", text(value).lower())
+    if not parts:
+        raise BadValue("this is not a number of days", "Write it like 30 days, 6 weeks or 1 year.")
+    return int(parts[1]) * {"d": 1, "w": 7, "y": 365}[(parts[2] or "d")[0]]
+
+
+def sha256(value: object) -> str:
+    """Also as `sha256sum` prints it, or with `sha256:` in front."""
+    digest = re.fullmatch(r"(?:sha256:\s*)?([0-9a-f]{64})(\s+\S.*)?", text(value).lower())
+    if not digest:
+        raise BadValue("this is not a SHA-256", "Copy the 64 hex digits that the maker publishes, in quotes.")
+    return digest[1]
+
+
 def raid_level(value: object) -> int:
     level = re.fullmatch(r"(?:raid)?[\s_-]*(0|1|5|6|10)", text(value).lower().replace("1+0", "10"))
     if not level:
@@ -162,6 +177,16 @@ interface_name = matching(
     r"[A-Za-z][\w.-]{0,14}",
     "the kernel takes interface names of up to 15 letters, digits, dots, dashes and underscores",
     "Copy the name from `ip link` on the host.",
+)
+dns_name = matching(
+    r"([A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?\.){1,8}[A-Za-z]{2,63}",
+    "this is not a DNS name",
+    "Write it like s3.lab.internal, with no scheme or port.",
+)
+web_address = matching(
+    r"https?://[\w.-]+(:\d+)?(/[\w./%+~=?&:@,-]*)?",
+    "this is not a plain web address",
+    "Start it with https://, and leave any login out.",
 )
 account = matching(
     r"\w[\w.@-]{0,63}", "this is not a user or group", "Give a name that the server knows, or the number."

@@ -60,6 +60,12 @@ class Endpoint:
             return 255, str(error)
         return done.returncode, done.stdout + done.stderr
 
+    def relay_to(self, address: str, port: int, control_path: str | None) -> list[str]:
+        """The command that joins its standard streams to a port, as the host sees it."""
+        ours = ["BatchMode=yes", "ControlMaster=no", "ConnectTimeout=30"]
+        ours += [f'ControlPath="{control_path}"'] if control_path else []
+        return [self.words[0], f"-W{address}:{port}", *(f"-o{option}" for option in ours), *self.words[1:]]
+
     def settings(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for line in self.run(flags=("-G",))[1].splitlines():

@@ -5,13 +5,14 @@ from typing import Any
 from ..lab import Declared, Lab, parse_lab
 from ..problems import Problems
 from .exports import plan_nfs_server
-from .groups import check_groups, check_variables, left_out
+from .groups import SERVER_GROUPS, check_groups, check_variables, left_out
 from .links import check_networks, plan_links
+from .minio import plan_minio, plan_minio_clients
 from .mounts import MountPlanner
 from .people import finish_folders, plan_accounts, plan_people
 from .shares import model_library_of, plan_shares
 from .switches import link_speeds, lossless_nics, plan_switches
-from .volumes import plan_volumes
+from .volumes import Claims, plan_drives, plan_volumes
 
 PLAN_VERSION = 1
 
@@ -25,19 +26,27 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
     check_variables(lab, problems)
     check_networks(lab, problems)
     links = plan_links(lab, problems)
-    volumes = plan_volumes(lab, problems)
+    claims: Claims = {}
+    volumes = plan_volumes(lab, claims, problems)
+    drives = plan_drives(lab, volumes, claims, problems)
+    minio = plan_minio(lab, links, drives, problems)
+    endpoints = plan_minio_clients(lab, minio, links, problems)
     shares = plan_shares(lab, volumes, problems)
     mounts = MountPlanner(lab, links, shares, problems).plan()
 
     hosts: dict[str, dict[str, Any]] = {}
-    for name in sorted({*lab.group("nfs_servers"), *lab.group("clients")}):
+    servers = {name for group in SERVER_GROUPS for name in lab.group(group)}
+    for name in sorted({*servers, *lab.group("clients")}):
         hosts[name] = {
             "name": name,
+            "is_server": name in servers,
             "staged": lab.hosts[name].staged,
             "retired": lab.hosts[name].retired,
             "links": [link.as_json() for link in links[name]],
             "mounts": [mount.as_json() for mount in mounts.get(name, [])],
             "volumes": volumes.get(name, {}),
+            "drives": drives[name],
+            "minio_client": endpoints.get(name),
             "folders": [],
             "exports": [],
             "nfs_server": None,
@@ -56,7 +65,7 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
         "version": PLAN_VERSION,
         "hosts": hosts,
         "switches": switches,
-        "minio": {"pools": []},
+        "minio": minio,
         "people": people,
         "groups": lab.people_groups,
         "left_out": left_out(lab, problems),

@@ -6,8 +6,9 @@ from ..lab import HOST_VARIABLES, LAB_VARIABLES, LATER_VARIABLES, SECRET_VARIABL
 from ..model import Share
 from ..problems import Problems, nearest, some
 
-GROUPS = ("nfs_servers", "clients", "switches")
-LATER_GROUPS = ("minio_servers", "beegfs_mgmt", "beegfs_meta", "beegfs_storage", "archive_servers")
+SERVER_GROUPS = ("nfs_servers", "minio_servers")
+GROUPS = (*SERVER_GROUPS, "clients", "switches")
+LATER_GROUPS = ("beegfs_mgmt", "beegfs_meta", "beegfs_storage", "archive_servers")
 KNOWN_GROUPS = (*GROUPS, *LATER_GROUPS)
 READ_VARIABLES = (*LAB_VARIABLES, *HOST_VARIABLES, *SWITCH_VARIABLES, *SECRET_VARIABLES)
 _FOR_A_REJOIN = ("lab_host_key", "lab_address", "lab_first_user", "lab_admin_key", "lab_new_identity")
@@ -32,7 +33,7 @@ def check_groups(lab: Lab, problems: Problems) -> None:
             problems.error("hosts", "this is not a host name", fix, found=name, host=name)
     for name in sorted(lab.declared.strays):
         reason = "the host has storage settings but is in no known group, so it is left alone"
-        problems.warn("groups", reason, "Add it to clients, nfs_servers or switches.", host=name)
+        problems.warn("groups", reason, f"Add it to one of {some(GROUPS, 9)}.", host=name)
 
 
 def _check_near_miss(lab: Lab, group: str, meant: str, strays: list[str], problems: Problems) -> None:

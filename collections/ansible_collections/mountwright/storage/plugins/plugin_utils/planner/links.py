@@ -1,7 +1,7 @@
 """Networks, and the address that each host has on them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network, ip_address
 from typing import Any
@@ -142,6 +142,34 @@ def _check_host(lab: Lab, host: str, links: list[PlannedLink], problems: Problem
         if link.declared.tagged and link.network.mtu > parent.network.mtu:
             reason = f"a VLAN's MTU cannot exceed that of its interface, {parent.network.mtu}"
             refuse(link, "network", reason, f"Tag {parent.declared.network} too, or give both the same MTU.")
+
+
+def choose_network(lab: Lab, name: str | None, path: str, problems: Problems) -> str | None:
+    """The network that a service names, or else the lab's only one."""
+    if name in lab.networks or (name is None and len(lab.networks) == 1):
+        return name or next(iter(lab.networks))
+    declared = lab.declared.lab.get("lab_networks")
+    declared = declared if isinstance(declared, dict) else {}
+    if not problems.reported(path) and name not in [str(each) for each in declared]:
+        fix = suggest(name or "", lab.networks, "Declare one in lab_networks.")
+        if name:
+            problems.error(path, "there is no such network", fix, found=name)
+        else:
+            problems.error(path, "the service needs a network to serve on", fix)
+    return None
+
+
+def addresses_on(
+    lab: Lab, links: dict[str, list[PlannedLink]], network: str | None, hosts: Iterable[str], problems: Problems
+) -> dict[str, str]:
+    """Of hosts that must be on the network."""
+    addresses = {}
+    for host in hosts if network else ():
+        if own := [link for link in links[host] if link.declared.network == network]:
+            addresses[host] = str(own[0].address)
+        elif not any(link.network == network for link in lab.hosts[host].links.values()):
+            problems.error("lab_links", f"the host serves on {network}, and has no link there", "Add one.", host=host)
+    return addresses
 
 
 def within(address: str, subnet: IPv4Network) -> bool:

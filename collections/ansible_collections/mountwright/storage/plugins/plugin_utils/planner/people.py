@@ -79,8 +79,10 @@ def finish_folders(lab: Lab, hosts: dict[str, Planned], people: list[Planned], p
                 problems.warn(f"lab_shares.{folder['share']}.quota", reason, fix, found=format_size(total))
 
 
-def plan_accounts(lab: Lab, name: str, host: Planned, shares: list[PlannedShare]) -> Planned:
-    """How one host treats the roster."""
+def plan_accounts(lab: Lab, name: str, host: Planned, shares: list[PlannedShare]) -> Planned | None:
+    """How one host treats the roster. A host that neither serves nor mounts people's files has no use for it."""
+    if name not in lab.group("nfs_servers") and name not in lab.group("clients"):
+        return None
     mounted = [share for share in shares if name in share.clients and share.declared.per_user]
     served = [folder["path"] for folder in host["folders"] if folder["per_user"]]
     is_server, is_desktop = name in lab.group("nfs_servers"), name in lab.group("clients") and not host["retired"]

@@ -16,12 +16,15 @@ _DEFAULT_CHUNK = 512 * KIB
 # These IDs hold a serial number, so they name one disk in the whole lab, not one on each server.
 _WORLDWIDE = re.compile(r"/dev/disk/by-id/(nvme|wwn|ata|scsi)-")
 
+DRIVES = "/srv/drives"
+
 Volumes = dict[str, dict[str, dict[str, Any]]]
+Claims = dict[tuple[str, str], list[tuple[str, str]]]
+"""For each whole disk, the names that it is claimed by, and by what."""
 
 
-def plan_volumes(lab: Lab, problems: Problems) -> Volumes:
+def plan_volumes(lab: Lab, claims: Claims, problems: Problems) -> Volumes:
     planned: Volumes = {}
-    claims: dict[tuple[str, str], list[tuple[str, str]]] = {}
     for host in lab.group("nfs_servers"):
         planned[host] = {}
         for name, volume in lab.hosts[host].volumes.items():
@@ -31,10 +34,34 @@ def plan_volumes(lab: Lab, problems: Problems) -> Volumes:
             check.disks_are_its_own(claims)
             if volume.beegfs is None:
                 planned[host][name] = _as_json(volume)
-    for host in sorted(set(lab.group("clients")) - set(planned)):
+    for host in sorted({*lab.group("clients"), *lab.group("minio_servers")} - set(planned)):
         if lab.hosts[host].volumes:
             reason = "the host is not in nfs_servers, so its volumes are not built"
             problems.warn("lab_volumes", reason, "Add it to that group, or set them on the server only.", host=host)
+    return planned
+
+
+def plan_drives(lab: Lab, volumes: Volumes, claims: Claims, problems: Problems) -> Volumes:
+    """A drive is a volume on one disk, which has its slot in its name."""
+    planned: Volumes = {}
+    servers, archives = lab.group("minio_servers"), lab.group("archive_servers")
+    for host in lab.hosts.values():
+        if host.name in servers and host.name in archives:
+            reason = "a host's drives are for MinIO or for the archive, not both"
+            problems.error("lab_drives", reason, "Take it out of one of the two groups.", host=host.name)
+        elif host.drives and host.name not in (*servers, *archives):
+            reason = "the host is not in minio_servers, so its drives are not built"
+            problems.warn("lab_drives", reason, "Add it to that group, or set them on servers only.", host=host.name)
+        own = planned[host.name] = {}
+        for slot, drive in host.drives.items() if host.name in servers and not host.retired else ():
+            name, mount = f"drive-{slot}", drive.mounted or f"{DRIVES}/{slot}"
+            volume = Volume(mount=mount, device=drive.disk, existing=drive.disk is None)
+            check = _VolumeCheck(host.name, name, volume, problems, f"lab_drives.{slot}")
+            if name in host.volumes:
+                check.refuse("", "a volume has the name that this drive needs", "Rename the volume.", name)
+            check.mount_point(volumes.get(host.name, {}) | own)
+            check.disks_are_its_own(claims)
+            own[name] = _as_json(volume) | {"slot": slot}
     return planned
 
 
@@ -57,12 +84,14 @@ def _as_json(volume: Volume) -> dict[str, Any]:
 
 
 class _VolumeCheck:
-    def __init__(self, host: str, name: str, volume: Volume, problems: Problems) -> None:
+    def __init__(self, host: str, name: str, volume: Volume, problems: Problems, drive_path: str = "") -> None:
         self.host, self.name, self.volume, self.problems = host, name, volume, problems
-        self.path = f"lab_volumes.{name}"
+        self.path, self.is_drive = drive_path or f"lab_volumes.{name}", bool(drive_path)
 
     def refuse(self, key: str, reason: str, fix: str, found: object) -> None:
-        self.problems.error(f"{self.path}{key}", reason, fix, found=found, host=self.host)
+        self.problems.error(
+            self.path if self.is_drive else f"{self.path}{key}", reason, fix, found=found, host=self.host
+        )
 
     def given(self, key: str) -> bool:
         value = getattr(self.volume, key)
@@ -101,14 +130,14 @@ class _VolumeCheck:
             self.problems.warn(f"{self.path}.raid", reason, "Keep only scratch data on it.", found=0, host=self.host)
 
     def mount_point(self, earlier: dict[str, dict[str, Any]]) -> None:
-        mount, path = self.volume.mount, f"{self.path}.mount"
+        mount, path = self.volume.mount, self.path if self.is_drive else f"{self.path}.mount"
         if check_mount_point(mount, path, self.problems, host=self.host, already_mounted=self.volume.existing):
             for name, other in earlier.items():
                 if overlap(mount, other["mount"]):
                     reason = f"it collides with volume {name} at {other['mount']}"
                     self.refuse(".mount", reason, "Mount volumes side by side.", mount)
 
-    def disks_are_its_own(self, claims: dict[tuple[str, str], list[tuple[str, str]]]) -> None:
+    def disks_are_its_own(self, claims: Claims) -> None:
         key, disks = (".device", [self.volume.device]) if self.volume.device else (".disks", self.volume.disks or ())
         for disk in disks:
             whole = re.sub(r"-part\d+$", "", disk)
@@ -117,4 +146,4 @@ class _VolumeCheck:
                 if disk == other or whole in (disk, other):
                     self.refuse(key, f"this disk is named twice; {owner} has it", "Name each disk once.", disk)
                     break
-            earlier.append((disk, f"volume {self.name} on {self.host}"))
+            earlier.append((disk, f"{'' if self.is_drive else 'volume '}{self.name} on {self.host}"))

@@ -1,0 +1,40 @@
+"""Refuse a run that would harm the cluster. Every server comes to the same answer, so all stop or none does."""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.faults import raise_all
+from ..module_utils.run import Run
+from ..plugin_utils.acting import attempt, vault_secrets
+from ..plugin_utils.kept_secrets import KeptSecrets
+from ..plugin_utils.object_store import gate, growth
+from ..plugin_utils.object_store.identities import Identities
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _requires_connection = False
+
+    def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
+        cluster, surveys = self._task.args["cluster"], dict[str, Any]()
+        for host in task_vars["ansible_play_hosts"]:
+            own = task_vars["hostvars"][host]
+            for name in reversed(self._task.args["surveys_in"]):
+                surveys |= {host: own[name]["survey"]} if "survey" in own.get(name, {}) else {}
+        active = {host: survey for host, survey in surveys.items() if host in cluster["servers"]}
+        identities = Identities(cluster, KeptSecrets(Path(self._task.args["folder"]), vault_secrets(self)))
+
+        def decide(run: Run) -> None:
+            identities.require_no_older((host, survey["authority"]) for host, survey in active.items())
+            authority = None if identities.lacks_authority() else identities.authority()
+            raise_all(gate.objections(cluster, surveys, authority))
+            if cluster["certificates"]:
+                for host in active:
+                    identities.of(host)
+            run.result["pools"] = growth.newest_record(active)
+            run.result["starts"] = any(
+                gate.changes_of(each, authority) or not each["is_running"] for each in active.values()
+            )
+
+        return attempt(self, decide, "MinIO")

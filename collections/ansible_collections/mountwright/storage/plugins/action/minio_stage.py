@@ -1,0 +1,41 @@
+"""Hand a MinIO server its certificate and, if it lacks that, its program; then stage its next configuration."""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.run import Run
+from ..plugin_utils.acting import attempt, vault_secrets
+from ..plugin_utils.kept_secrets import KeptSecrets
+from ..plugin_utils.object_store.download import program_of
+from ..plugin_utils.object_store.identities import Identities
+from ..plugin_utils.object_store.logins import root_login, sealed
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
+        arguments, on_host = dict(self._task.args), {}
+        cluster, survey = arguments["cluster"], arguments.pop("survey")
+        identities = Identities(cluster, KeptSecrets(Path(arguments.pop("folder")), vault_secrets(self)))
+
+        def stage(run: Run) -> None:
+            login = root_login(arguments.pop("root_user"), arguments.pop("root_password"))
+            if identities.lacks_authority():
+                identities.make_authority(run)
+            pair = identities.of(arguments["host"])
+            arguments["secrets"] = sealed(login, pair.key if pair else "")
+            arguments["tls"] = {"authority": identities.authority(), "certificate": pair.certificate if pair else ""}
+            arguments["upload"] = {} if survey["has_program"] or run.check_mode else self._upload(cluster, survey)
+            on_host.update(self._execute_module("mountwright.storage.minio_stage", arguments, task_vars=task_vars))
+            run.changes += on_host.pop("changes", [])
+            run.diffs += on_host.pop("diff", [])
+
+        here = attempt(self, stage, "MinIO")
+        return on_host | here | {"notes": on_host.get("notes", [])}
+
+    def _upload(self, cluster: dict[str, Any], survey: dict[str, Any]) -> dict[str, str]:
+        program, digest = program_of(cluster["builds"][survey["architecture"]], survey["architecture"])
+        remote = self._connection._shell.join_path(self._make_tmp_path(), "minio")
+        self._transfer_file(str(program), remote)
+        return {"path": remote, "sha256": digest}

@@ -1,0 +1,24 @@
+"""Look at a MinIO server, and set its clock against the controller's."""
+
+import time
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.faults import Fault
+from ..plugin_utils.object_store.logins import root_login, sealed
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
+        arguments = dict(self._task.args)
+        try:
+            arguments["secrets"] = sealed(root_login(arguments.pop("root_user"), arguments.pop("root_password")))
+        except Fault as fault:
+            return {"failed": True, "msg": str(fault)}
+        asked = time.time()
+        result = dict(self._execute_module("mountwright.storage.minio_survey", arguments, task_vars=task_vars))
+        if "survey" in result:
+            result["survey"]["clock_lead"] = [result["clock"] - time.time(), result["clock"] - asked]
+        self._remove_tmp_path(self._connection._shell.tmpdir)
+        return result

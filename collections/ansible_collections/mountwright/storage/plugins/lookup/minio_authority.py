@@ -1,0 +1,23 @@
+DOCUMENTATION = """
+name: minio_authority
+short_description: The CA that MinIO's clients must trust
+description: In PEM. Empty when the system's own CAs do, when TLS is off, and before the lab's CA is made.
+options:
+  _terms:
+    description: The plan's C(minio), and the inventory's folder.
+    required: true
+"""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.lookup import LookupBase
+
+from ..plugin_utils.acting import vault_secrets
+from ..plugin_utils.kept_secrets import KeptSecrets
+from ..plugin_utils.object_store.identities import Identities
+
+
+class LookupModule(LookupBase):  # type: ignore[misc]
+    def run(self, terms: list[Any], variables: dict[str, Any]) -> list[str]:
+        return [Identities(terms[0], KeptSecrets(Path(terms[1]), vault_secrets(self))).authority()]

@@ -1,0 +1,72 @@
+"""A client's side of the object store: the name, the CA, and the settings that S3 tools read."""
+
+from __future__ import annotations
+
+import socket
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from .. import packages as apt
+from ..commands import within
+from ..faults import Fault
+from ..files import OwnedFiles, read, replace
+from ..run import Run
+from . import api
+
+_AUTHORITY = Path("/usr/local/share/ca-certificates/mountwright-minio.crt")
+_BUNDLE = Path("/etc/ssl/certs/ca-certificates.crt")
+_PROFILE = Path("/etc/profile.d/mountwright-minio.sh")
+_HOSTS, _MARK = Path("/etc/hosts"), "# mountwright minio"
+
+
+def converge(run: Run, store: dict[str, Any], authority: str, profile: str, packages: list[str]) -> None:
+    """An empty `store` takes all of it away."""
+    files = OwnedFiles(run, "minio_client")
+    if store:
+        apt.converge(run, packages, start_services=False)
+        files.write(_PROFILE, profile)
+    else:
+        files.remove(_PROFILE)
+    if store and authority:
+        if files.write(_AUTHORITY, authority) or authority not in read(_BUNDLE):
+            run.command("trust the object store's CA", "update-ca-certificates", "--fresh", seconds=600)
+    # A checkout that lacks the lab's CA must not take it from the clients.
+    elif not store and files.remove(_AUTHORITY):
+        run.command("stop trusting the object store's CA", "update-ca-certificates", "--fresh", seconds=600)
+    before = _HOSTS.read_bytes().decode(errors="surrogateescape") if _HOSTS.exists() else ""
+    if (after := with_names(before, store)) != before:
+        diff = {"before_header": str(_HOSTS), "after_header": str(_HOSTS), "before": before, "after": after}
+        run.do(f"list the object store's servers in {_HOSTS}", partial(replace, _HOSTS, after, 0o644), diff)
+
+
+def with_names(hosts: str, store: dict[str, Any]) -> str:
+    """One name with every server's address, so that a tool tries the next when one is down."""
+    ours = [f"{address} {urlsplit(store['endpoint']).hostname} {_MARK}\n" for address in store.get("addresses", ())]
+    lines = hosts.splitlines(keepends=True)
+    if [line for line in lines if line.rstrip().endswith(_MARK)] == ours:
+        return hosts
+    others = "".join(line for line in lines if not line.rstrip().endswith(_MARK))
+    return others + ("\n" if others and not others.endswith("\n") else "") + "".join(ours)
+
+
+def _addresses_of(name: str) -> list[str]:
+    return sorted({str(found[4][0]) for found in socket.getaddrinfo(name, None, socket.AF_INET)})
+
+
+def check(store: dict[str, Any]) -> tuple[str, str]:
+    """As a user's tool would: by the name, with the system's CAs."""
+    url = urlsplit(store["endpoint"])
+    name, authority = str(url.hostname), "" if url.scheme == "https" else None
+    if store["endpoint"] not in read(_PROFILE):
+        raise Fault(f"{_PROFILE} does not name {store['endpoint']}. Run site.yml.")
+    addresses = within(15, name, partial(_addresses_of, name))
+    if store["addresses"] and addresses != sorted(store["addresses"]):
+        fix = "Run site.yml, and check that /etc/host.conf has `multi on`."
+        return "fault", f"{name} leads to {', '.join(addresses)}, and not to every server. {fix}"
+    answers = api.ask_all(api.Node(address, name, int(url.port or 0), authority) for address in addresses)
+    wrong = [f"{address} {said}" for address, answer in zip(addresses, answers) if (said := api.complaint(answer))]
+    if not wrong:
+        return "ok", f"{store['endpoint']}, through {len(addresses)} of {len(addresses)} addresses"
+    return "fault" if len(wrong) == len(addresses) else "warning", f"{store['endpoint']}: {'; '.join(wrong[:4])}."

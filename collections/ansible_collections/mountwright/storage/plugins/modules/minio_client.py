@@ -1,0 +1,30 @@
+DOCUMENTATION = """
+module: minio_client
+short_description: Give a client the object store's endpoint and CA
+description: >-
+  Writes a login profile, the CA, and marked lines of C(/etc/hosts).
+options:
+  store:
+    description: The host's C(minio_client) in the plan. Empty takes all of it away.
+    type: dict
+    required: true
+  authority:
+    description: The CA in PEM, or nothing.
+    type: str
+    required: true
+  profile:
+    description: The text for C(/etc/profile.d).
+    type: str
+    required: true
+  packages:
+    description: To install.
+    type: list
+    elements: str
+    default: []
+"""
+
+from ..module_utils.adapter import MAPPING, TEXT, WORDS, run_module
+from ..module_utils.minio.client import converge
+
+if __name__ == "__main__":
+    run_module(converge, store=MAPPING, authority=TEXT, profile=TEXT, packages=WORDS)

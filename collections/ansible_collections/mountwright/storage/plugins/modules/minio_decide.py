@@ -1,0 +1,21 @@
+DOCUMENTATION = """
+module: minio_decide
+short_description: Refuse a run that would harm the MinIO cluster
+description: >-
+  An action on the controller. Returns C(pools), as the cluster has them, and C(starts), whether any server will
+  start or restart.
+options:
+  cluster:
+    description: The plan's C(minio).
+    type: dict
+    required: true
+  surveys_in:
+    description: Registered variables that may hold a host's C(survey). The first that does is used.
+    type: list
+    elements: str
+    default: []
+  folder:
+    description: The inventory's folder, where the lab's CA is kept.
+    type: path
+    required: true
+"""

@@ -1,0 +1,26 @@
+DOCUMENTATION = """
+module: minio_health
+short_description: Wait until the MinIO cluster is whole
+description: >-
+  Every server must report a healthy cluster, with all drives online in the planned layout. Otherwise it fails with
+  the end of this server's log.
+options:
+  cluster:
+    description: The plan's C(minio).
+    type: dict
+    required: true
+  host:
+    description: This host's name in it.
+    type: str
+    required: true
+  seconds:
+    description: The deadline.
+    type: int
+    required: true
+"""
+
+from ..module_utils.adapter import MAPPING, NUMBER, TEXT, run_module
+from ..module_utils.minio.health import await_health
+
+if __name__ == "__main__":
+    run_module(await_health, cluster=MAPPING, host=TEXT, seconds=NUMBER)

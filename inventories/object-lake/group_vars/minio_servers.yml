@@ -1,0 +1,3 @@
+---
+lab_links:
+  - {interface: ens1f0np0, network: lake}

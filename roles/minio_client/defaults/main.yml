@@ -1,0 +1,2 @@
+---
+minio_client_authority: ""

@@ -1,0 +1,2 @@
+---
+__minio_client_packages: [ca-certificates]

@@ -1,0 +1,6 @@
+---
+minio_server_root_user: "{{ lab_minio_root_user | default('lab-root') }}"
+minio_server_root_password: "{{ lab_minio_root_password | default('') }}"
+minio_server_folder: "{{ inventory_dir }}"
+minio_server_uid: 800
+minio_server_seconds: 300

@@ -1,0 +1,28 @@
+---
+argument_specs:
+  main:
+    short_description: Run MinIO on mounted drives; put all its servers in one play
+    options:
+      minio_server_cluster:
+        description: The plan's C(minio).
+        type: dict
+        required: true
+      minio_server_root_user:
+        description: By default C(lab_minio_root_user), or else C(lab-root).
+        type: raw
+        no_log: true
+      minio_server_root_password:
+        description: By default C(lab_minio_root_password).
+        type: raw
+        no_log: true
+      minio_server_folder:
+        description: Where the lab's CA is kept, in C(.mountwright). By default the inventory's folder.
+        type: path
+      minio_server_uid:
+        description: For the service's user. It is fixed, so that the drives are still theirs after a reinstall.
+        type: int
+        default: 800
+      minio_server_seconds:
+        description: How long the cluster may take to form after a start.
+        type: int
+        default: 300

@@ -1,0 +1,24 @@
+---
+- name: Refuse an unsupported host
+  ansible.builtin.include_role:
+    name: mountwright.storage.preflight
+  vars:
+    preflight_staged: "{{ minio_server_cluster.staged }}"
+  when: preflight_machine is undefined
+
+- name: Look at the server and its drives
+  mountwright.storage.minio_survey:
+    cluster: "{{ minio_server_cluster }}"
+    host: "{{ inventory_hostname }}"
+    files: "{{ __minio_server_files if __minio_server_is_active else {} }}"
+    root_user: "{{ minio_server_root_user }}"
+    root_password: "{{ minio_server_root_password }}"
+  register: __minio_server_found
+  timeout: 900
+
+- name: The run keeps the cluster whole
+  mountwright.storage.minio_decide:
+    cluster: "{{ minio_server_cluster }}"
+    surveys_in: [__minio_server_found]
+    folder: "{{ minio_server_folder }}"
+  register: __minio_server_before

@@ -1,0 +1,71 @@
+"""The object store's tables of `mountwright plan`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
+from mountwright.output import print_table, say
+
+Rows = Iterator[list[object]]
+
+
+def print_object_store(plan: dict[str, Any]) -> None:
+    store = plan["minio"]
+    if not store["pools"]:
+        return
+    columns = ["Pool", "Hosts", "Drives", "Sets", "Parity", "Quorum", "May fail in a set", "A host down", "Usable"]
+    print_table("MinIO pools", columns, _pools(store["pools"]))
+    for number, pool in enumerate(store["pools"], 1):
+        say(f"Pool {number}: {_small_objects(pool)}")
+        if pool["advice"]:
+            say(f"Pool {number}: {pool['advice']} Its set size is fixed at the first start.", "yellow")
+    print_table("Buckets", ["Bucket", "Versioning", "Quota", "Expiry", "Readers", "Writers"], _buckets(store))
+    endpoints: dict[str, list[str]] = {}
+    for name, host in plan["hosts"].items():
+        if host["minio_client"]:
+            endpoints.setdefault(host["minio_client"]["endpoint"], []).append(name)
+    print_table("S3 endpoints", ["Clients", "Endpoint"], ([some(names), url] for url, names in endpoints.items()))
+
+
+def _pools(pools: list[dict[str, Any]]) -> Rows:
+    for number, pool in enumerate(pools, 1):
+        reads = "reads only" if pool["reads_survive_host_loss"] else "all stops"
+        share = f"{pool['usable_fraction']:.0%}"
+        yield [
+            number,
+            some(pool["hosts"]),
+            f"{len(pool['hosts'])} x {pool['drives_per_host']}",
+            f"{pool['set_count']} of {pool['set_size']}",
+            pool["parity"],
+            f"{pool['read_quorum']} read, {pool['write_quorum']} write",
+            f"{pool['may_fail_for_reads']} read, {pool['may_fail_for_writes']} write",
+            "all goes on" if pool["survives_host_loss"] else reads,
+            f"{format_size(pool['usable_bytes'])} ({share})" if pool["usable_bytes"] else share,
+        ]
+
+
+def _small_objects(pool: dict[str, Any]) -> str:
+    size, block = pool["set_size"], 4096
+    inline, versioned = (format_size(pool[key], binary=True) for key in ("inline_bytes", "inline_bytes_versioned"))
+    return (
+        f"however small, an object is written to all {size} drives of a set, takes at least "
+        f"{format_size(size * block, binary=True)}, and is read from {pool['read_quorum']} or more. So the usable "
+        f"share holds for large objects only; pack small files into shards. Below {inline} ({versioned} in a "
+        "versioned bucket) an object shares one file on each drive with its metadata."
+    )
+
+
+def _buckets(store: dict[str, Any]) -> Rows:
+    for name, bucket in store["buckets"].items():
+        ages = {"": bucket["expiry_days"], "old versions ": bucket["old_version_expiry_days"]}
+        yield [
+            name,
+            {True: "on", False: "off", None: ""}[bucket["versioning"]],
+            format_size(bucket["quota_bytes"]) if bucket["quota_bytes"] else "",
+            ", ".join(f"{what}{days} days" for what, days in ages.items() if days),
+            *(
+                some(user for user, access in store["users"].items() if name in access[key])
+                for key in ("read", "write")
+            ),
+        ]
