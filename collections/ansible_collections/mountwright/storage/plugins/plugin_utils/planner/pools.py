@@ -53,7 +53,7 @@ def _check_members(lab: Lab, store: ObjectStore, problems: Problems) -> None:
             seen.add(host)
     for host in servers if store.pools else ():
         if host not in seen and not lab.hosts[host].retired:
-            reason = f"{host} is in minio_servers and in no pool"
+            reason = "this host is in minio_servers and in no pool"
             fix = "List it in a pool. If its pool was decommissioned, or it is a spare, set `lab_state: retired` on it."
             problems.error("lab_minio.pools", reason, fix, host=host)
 
