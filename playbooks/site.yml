@@ -21,7 +21,7 @@
           people_staged: "{{ planned.staged }}"
         people_part: leavers
 
-# Before any link or disk changes. A refusal ends the run, since every server of this play comes to it.
+# Before any link or disk changes. A refusal ends the run.
 - name: Check the object store
   hosts: "{{ groups | default({}) | mountwright.storage.running('minio_servers') }}"
   gather_facts: false
@@ -33,6 +33,7 @@
         name: mountwright.storage.minio_server
         tasks_from: precheck
       vars:
+        minio_server_will_apply: "{{ 'all' in ansible_run_tags or 'minio' in ansible_run_tags }}"
         minio_server_cluster: "{{ mountwright_lab.plan.minio }}"
 
 - name: Switches
@@ -133,18 +134,28 @@
     - role: mountwright.storage.minio_server
       when: "'minio_servers' in group_names"
       vars:
+        # So that a failed drive does not keep a leaver's key alive.
+        minio_server_quorum_only: true
         minio_server_cluster: "{{ mountwright_lab.plan.minio }}"
     - role: mountwright.storage.minio_contents
       when: inventory_hostname in mountwright_lab.plan.minio.servers
       vars:
         minio_contents_cluster: "{{ mountwright_lab.plan.minio }}"
-        minio_contents_awaits_start: "{{ minio_server_decision.starts }}"
+        minio_contents_awaits_start: "{{ minio_server_decision.starts | default(false) }}"
     - role: mountwright.storage.minio_client
       when: "'clients' in group_names"
       vars:
         minio_client_store: "{{ planned.minio_client or {} }}"
         minio_client_authority: >-
           {{ lookup('mountwright.storage.minio_authority', mountwright_lab.plan.minio, inventory_dir) if planned.minio_client else '' }}
+  tasks:
+    - name: Wait for every server and drive
+      ansible.builtin.import_role:
+        name: mountwright.storage.minio_server
+        tasks_from: health
+      vars:
+        minio_server_cluster: "{{ mountwright_lab.plan.minio }}"
+        minio_server_quorum_only: false
 
 # One play: Ansible ends a run when all hosts of a play fail, and the switch may be what explains their faults.
 - name: Verify

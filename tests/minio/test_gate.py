@@ -70,6 +70,21 @@ def test_only_appending_or_replacing_is_allowed(pools, words, mounted):
     assert bool(said) == bool(words)
 
 
+@pytest.mark.parametrize("mounted", [True, False])
+def test_retiring_too_many_hosts_or_all_is_refused(mounted):
+    found = {host: {"is_running": True, "record": each["record"]} for host, each in surveys(decommissioned=[1]).items()}
+    found |= dict.fromkeys(NEW, fresh(mounted))
+    assert "pool 1 (on 192.0.2.101" in objections([NEW], found)
+    found["lake-1"] = surveys(decommissioned=[1])["lake-1"]
+    assert "would keep 2 of its 8 drives" in objections([["lake-1", *NEW[1:]]], found)
+
+
+def test_a_running_store_is_not_staged_or_left_behind_by_its_links():
+    cluster = plan(BUILT)["minio"]
+    assert "Remove `lab_staged`" in gate.objections(cluster | {"staged": True}, surveys(), "ca")[0]
+    assert "--tags" in gate.objections(cluster, surveys(differs=["config"]), "ca", will_apply=False)[0]
+
+
 def test_the_set_size_is_fixed():
     assert "in sets of 4" in objections([FIRST, SECOND], surveys(), set_size=4)
 
@@ -107,7 +122,7 @@ def test_a_part_of_the_cluster_may_be_run_only_if_it_changes_nothing_shared():
     assert "(program)" in objections([FIRST, SECOND], part(differs=["program"]))
     assert "(CA)" in objections([FIRST, SECOND], part(), authority=None)
     assert "No server in this run shows" in objections([FIRST, SECOND], {"lake-2": fresh(False)})
-    assert "a retired server" in objections([FIRST], {"lake-5": {"is_running": True}})
+    assert "a retired server" in objections([FIRST], {"lake-5": {"is_running": True, "record": None}})
 
 
 def test_mixed_architectures_and_clocks_that_are_provably_apart_are_refused():

@@ -138,6 +138,7 @@ def test_mistakes_get_their_cause_and_fix(shapes, changes, words):
     [
         {"lab_minio/users/ada": {"secret": "hunter2-hunter2"}},
         {"lab_minio/users/ada": "hunter2-hunter2"},
+        {"lab_minio/environment/MINIO_NOTIFY_AMQP_URL": "amqp://ada:hunter2@example.org"},
         {"lab_minio/root_password": "hunter2-hunter2"},
         {"lab_minio/environment/MINIO_NOTIFY_REDIS_PASSWORD": "hunter2-hunter2"},
         {"lab_minio/binary/amd64": {"url": "https://ada:hunter2@example.org/silo", "sha256": "a" * 64}},

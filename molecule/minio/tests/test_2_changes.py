@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.mountwright.storage.plugins.plugin_utils import certificates
 from mountwright.locations import PROJECT
 
 FIRST = ["lake-1", "lake-2", "lake-3", "lake-4"]
@@ -117,3 +118,43 @@ def test_a_decommissioned_pool_can_be_removed(twin, mc, objects):
     assert not twin.host("lake-5").service("minio").is_running
     assert twin.host("lake-5").file("/srv/drives/1/minio/.minio.sys/format.json").exists
     assert objects.read() == objects.written
+
+
+def test_the_operators_certificates_replace_the_labs_unless_they_are_wrong(twin, objects, starts, said, tmp_path):
+    authority = certificates.new_authority("A campus CA", "internal")
+    (tmp_path / "ca.crt").write_text(authority.certificate)
+    lines = "".join(f"192.0.2.1{name[-1]} {name}.campus.internal\\n" for name in FIRST)
+    for name in FIRST:
+        twin.host(name).check_output("sh -c %s", f"printf '{lines}' >>/etc/hosts")
+
+    def issue(names):
+        pair = certificates.new_server("The lake", names, authority)
+        (tmp_path / "public.crt").write_text(pair.certificate)
+        (tmp_path / "private.key").write_text(pair.key)
+
+    own = {"certificates": str(tmp_path), "domain": "campus.internal", "name": "s3.lab.internal"}
+    twin.edit(lambda lab: lab["vars"]["lab_minio"].update(own))
+    before = starts()
+    issue([f"{name}.campus.internal" for name in FIRST[:3]] + ["s3.lab.internal"])
+    result = twin.mountwright("apply", "--tags=minio", f"--limit={','.join(FIRST)}")
+    assert "The certificate of lake-4 is not installed" in said(result)
+    assert "It lacks lake-4" in said(result)
+    assert starts() == before
+    issue(["*.campus.internal", "s3.lab.internal"])
+    assert twin.mountwright("apply", "--tags=minio")["failures"] == []
+    before = starts()
+    issue(["*.campus.internal", "s3.lab.internal"])
+    assert twin.mountwright("apply", "--tags=minio", "--limit=lake-1")["failures"] == []
+    served = "import ssl; print(ssl.get_server_certificate(('192.0.2.11', 9000)), end='')"
+    assert twin.host("spark-21").run("python3 -c %s", served).stdout == (tmp_path / "public.crt").read_text()
+    assert starts() == before
+    assert objects.read() == objects.written
+
+
+def test_a_server_that_cannot_start_fails_in_time_with_its_own_log(twin, said):
+    def change(lab):
+        lab["vars"]["lab_minio"]["environment"] = {"MINIO_STORAGE_CLASS_RRS": "nonsense"}
+
+    result = twin.mountwright("apply", "--tags=minio", "--extra-vars=minio_server_seconds=8", change=change)
+    assert "was not healthy within 8 s" in said(result)
+    assert "Too few sections in nonsense" in said(result)

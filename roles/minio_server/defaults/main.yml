@@ -4,3 +4,5 @@ minio_server_root_password: "{{ lab_minio_root_password | default('') }}"
 minio_server_folder: "{{ inventory_dir }}"
 minio_server_uid: 800
 minio_server_seconds: 300
+minio_server_quorum_only: false
+minio_server_will_apply: true

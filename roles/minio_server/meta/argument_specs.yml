@@ -26,3 +26,12 @@ argument_specs:
         description: How long the cluster may take to form after a start.
         type: int
         default: 300
+      minio_server_quorum_only:
+        description: End once the cluster takes writes. The tasks in C(health) then wait for all of it.
+        type: bool
+        default: false
+      minio_server_will_apply:
+        description: For the tasks in C(precheck) alone. False refuses a change of pools or addresses, as in a run that
+          would move links and leave MinIO out.
+        type: bool
+        default: true

@@ -33,12 +33,8 @@
     cluster: "{{ minio_server_cluster }}"
     host: "{{ inventory_hostname }}"
     staged: "{{ __minio_server_staged.staged | default([]) }}"
+    new_drive: "{{ __minio_server_staged.new_drive | default(false) }}"
   timeout: 900
 
-- name: The cluster is healthy
-  mountwright.storage.minio_health:
-    cluster: "{{ minio_server_cluster }}"
-    host: "{{ inventory_hostname }}"
-    seconds: "{{ minio_server_seconds if minio_server_decision.starts else 15 }}"
-  when: __minio_server_is_active and not minio_server_cluster.staged and not ansible_check_mode
-  timeout: "{{ minio_server_seconds | int + 600 }}"
+- name: Wait for the cluster
+  ansible.builtin.import_tasks: health.yml

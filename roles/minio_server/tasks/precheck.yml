@@ -21,4 +21,6 @@
     cluster: "{{ minio_server_cluster }}"
     surveys_in: [__minio_server_found]
     folder: "{{ minio_server_folder }}"
+    will_apply: "{{ minio_server_will_apply }}"
   register: __minio_server_before
+  any_errors_fatal: true

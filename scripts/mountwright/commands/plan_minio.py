@@ -16,6 +16,7 @@ def print_object_store(plan: dict[str, Any]) -> None:
         return
     columns = ["Pool", "Hosts", "Drives", "Sets", "Parity", "Quorum", "May fail in a set", "A host down", "Usable"]
     print_table("MinIO pools", columns, _pools(store["pools"]))
+    say("A server starts only with all its drives mounted, so a drive that is lost for good can count as its host.")
     for number, pool in enumerate(store["pools"], 1):
         say(f"Pool {number}: {_small_objects(pool)}")
         if pool["advice"]:

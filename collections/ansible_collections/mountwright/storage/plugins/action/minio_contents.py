@@ -10,7 +10,7 @@ from ..module_utils.faults import Fault
 from ..module_utils.run import Run
 from ..plugin_utils.acting import attempt, vault_secrets
 from ..plugin_utils.kept_secrets import KeptSecrets
-from ..plugin_utils.object_store.contents import Contents
+from ..plugin_utils.object_store.contents import Contents, changes_from_nothing
 from ..plugin_utils.object_store.identities import Identities
 from ..plugin_utils.object_store.logins import root_login, secret_keys
 from ..plugin_utils.object_store.tunnel import http_through
@@ -25,9 +25,16 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         def work(run: Run) -> None:
             root = root_login(arguments["root_user"], arguments["root_password"])
             keys = secret_keys(cluster["users"], arguments["secret_keys"], root[0])
-            if run.check_mode and arguments["awaits_start"]:
-                run.do("set buckets and users as planned, once MinIO has started", lambda: None)
-                return
+            try:
+                reach(run, root, keys)
+            except Fault:
+                if not (run.check_mode and arguments["awaits_start"]):
+                    raise
+                # With no server to ask, say what a new store would get.
+                for change in changes_from_nothing(cluster):
+                    run.do(change, lambda: None)
+
+        def reach(run: Run, root: tuple[str, str], keys: dict[str, str]) -> None:
             authority = Identities(cluster, KeptSecrets(Path(arguments["folder"]), vault_secrets(self))).authority()
             relay = self._relay(task_vars["hostvars"][host], cluster["servers"][host]["address"], cluster["port"])
             with http_through(relay, authority) as http:

@@ -28,13 +28,14 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         def decide(run: Run) -> None:
             identities.require_no_older((host, survey["authority"]) for host, survey in active.items())
             authority = None if identities.lacks_authority() else identities.authority()
-            raise_all(gate.objections(cluster, surveys, authority))
+            raise_all(gate.objections(cluster, surveys, authority, self._task.args.get("will_apply", True)))
             if cluster["certificates"]:
                 for host in active:
                     identities.of(host)
-            run.result["pools"] = growth.newest_record(active)
+            run.result["pools"] = growth.newest_record(surveys)
             run.result["starts"] = any(
-                gate.changes_of(each, authority) or not each["is_running"] for each in active.values()
+                gate.changes_of(each, authority) or each["has_new_drive"] or not each["is_running"]
+                for each in active.values()
             )
 
         return attempt(self, decide, "MinIO")

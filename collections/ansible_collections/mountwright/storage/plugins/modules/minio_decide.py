@@ -14,6 +14,10 @@ options:
     type: list
     elements: str
     default: []
+  will_apply:
+    description: Whether this run goes on to configure MinIO.
+    type: bool
+    default: true
   folder:
     description: The inventory's folder, where the lab's CA is kept.
     type: path

@@ -17,10 +17,14 @@ options:
     description: The deadline.
     type: int
     required: true
+  quorum_only:
+    description: Wait only until this server can take writes.
+    type: bool
+    default: false
 """
 
-from ..module_utils.adapter import MAPPING, NUMBER, TEXT, run_module
+from ..module_utils.adapter import FLAG, MAPPING, NUMBER, TEXT, run_module
 from ..module_utils.minio.health import await_health
 
 if __name__ == "__main__":
-    run_module(await_health, cluster=MAPPING, host=TEXT, seconds=NUMBER)
+    run_module(await_health, cluster=MAPPING, host=TEXT, seconds=NUMBER, quorum_only=FLAG)

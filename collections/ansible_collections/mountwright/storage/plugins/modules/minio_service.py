@@ -18,10 +18,14 @@ options:
     type: list
     elements: str
     default: []
+  new_drive:
+    description: Likewise.
+    type: bool
+    default: false
 """
 
-from ..module_utils.adapter import MAPPING, TEXT, WORDS, run_module
+from ..module_utils.adapter import FLAG, MAPPING, TEXT, WORDS, run_module
 from ..module_utils.minio.service import converge
 
 if __name__ == "__main__":
-    run_module(converge, cluster=MAPPING, host=TEXT, staged=WORDS)
+    run_module(converge, cluster=MAPPING, host=TEXT, staged=WORDS, new_drive=FLAG)

@@ -12,11 +12,12 @@ from urllib.parse import urlsplit
 
 from ..commands import within
 from ..faults import Fault, raise_all
-from ..files import read
+from ..files import read, replace
 from ..mount_table import mounted_at
 from ..records import Record
 from ..run import Run
 from .api import Node
+from .installation import PENDING
 
 Pools = list[dict[str, Any]]
 
@@ -92,11 +93,14 @@ def take_note(run: Run, mounts: list[str], pools: Pools) -> None:
         run.do("note the store's pools on the drives", write)
 
 
-def prepare(run: Run, mounts: list[str], owner: tuple[int, int]) -> None:
+def prepare(run: Run, mounts: list[str], owner: tuple[int, int]) -> bool:
+    """Whether a drive is new."""
     raise_all(filter(None, (_objection(mount, owner[0], run.check_mode) for mount in mounts)))
-    for folder in (Path(mount, DATA) for mount in mounts):
-        if not folder.exists() or folder.stat().st_uid != owner[0]:
-            run.do(f"make {folder}", partial(_make_folder, folder, owner))
+    folders = [Path(mount, DATA) for mount in mounts]
+    new = [folder for folder in folders if not folder.exists() or folder.stat().st_uid != owner[0]]
+    for folder in new:
+        run.do(f"make {folder}", partial(_make_folder, folder, owner))
+    return bool(new)
 
 
 def _objection(mount: str, uid: int, may_be_yet_to_come: bool) -> str | None:
@@ -115,5 +119,8 @@ def _objection(mount: str, uid: int, may_be_yet_to_come: bool) -> str | None:
 
 
 def _make_folder(folder: Path, owner: tuple[int, int]) -> None:
+    # A running server's sandbox still holds the drive that was there before.
+    if read(PENDING) != "restart":
+        replace(PENDING, "reopen", 0o644)
     folder.mkdir(mode=0o700, exist_ok=True)
     os.chown(folder, *owner)

@@ -125,11 +125,16 @@ def _first_fault(cluster: Cluster, host: str) -> str | None:
         return str(fault)
 
 
-def await_health(run: Run, cluster: Cluster, host: str, seconds: int) -> None:
+def _no_quorum(cluster: Cluster, host: str) -> str | None:
+    said = api.complaint(Node.of(cluster, host).health())
+    return said and f"{host} {said}."
+
+
+def await_health(run: Run, cluster: Cluster, host: str, seconds: int, quorum_only: bool) -> None:
     faults: list[str | None] = []
 
     def is_healthy() -> bool:
-        faults.append(_first_fault(cluster, host))
+        faults.append((_no_quorum if quorum_only else _first_fault)(cluster, host))
         return faults[-1] is None
 
     wait_until(is_healthy, seconds, pause=2)

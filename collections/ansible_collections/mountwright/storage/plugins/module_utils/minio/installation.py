@@ -19,7 +19,7 @@ FOLDER = Path("/etc/mountwright/minio")
 STAGE = Path("/etc/mountwright/minio-staged")
 PROGRAMS = Path("/opt/mountwright/minio")
 PENDING = FOLDER / "pending"
-"""Says `restart` or `reload` from before the files change until the server has been told."""
+"""What the server is owed, from before a change until it is done: `restart`, `reopen` for a new drive, or `reload`."""
 
 AUTHORITY = FOLDER / "certs/CAs/ca.crt"
 PLACES = {

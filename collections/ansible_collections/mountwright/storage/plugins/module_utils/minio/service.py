@@ -15,19 +15,19 @@ from .installation import FOLDER, PENDING, PLACES, PROGRAMS, RELOADED, SERVICE, 
 _TARGET = "multi-user.target"
 
 
-def converge(run: Run, cluster: Cluster, host: str, staged: list[str]) -> None:
+def converge(run: Run, cluster: Cluster, host: str, staged: list[str], new_drive: bool) -> None:
     if host not in cluster["servers"]:
         _retire(run)
         return
-    needs = read(PENDING)
+    needs = read(PENDING) or ("reopen" if new_drive else "")
     if staged:
-        needs = "reload" if needs != "restart" and set(staged) <= set(RELOADED) else "restart"
+        needs = (needs or "reload") if set(staged) <= set(RELOADED) else "restart"
         run.do("switch to what was staged", partial(_switch, staged, needs))
     systemd.enable(run, SERVICE, _TARGET)
     if not cluster["staged"]:
+        ports = [(port, "tcp") for port in (cluster["port"], cluster["console_port"]) if port]
+        firewall.keep_if_active(run, [cluster["subnet"]], ports, "mountwright minio")
         _activate(run, needs)
-    if not run.check_mode:
-        PENDING.unlink(missing_ok=True)
     current = installation.program_for(cluster["builds"][machine.architecture()]).parent
     for folder in sorted(set(PROGRAMS.glob("*")) - {current}):
         run.do(f"remove the former program in {folder}", partial(shutil.rmtree, folder))
@@ -35,11 +35,13 @@ def converge(run: Run, cluster: Cluster, host: str, staged: list[str]) -> None:
 
 def _activate(run: Run, needs: str) -> None:
     is_active = bool(systemd.active([SERVICE]))
-    if needs == "restart" or not is_active:
+    if needs in ("restart", "reopen") or not is_active:
         systemd.reload(run)
         run.do(f"{'restart' if is_active else 'start'} MinIO", partial(systemd.start, SERVICE, verb="restart"))
     elif needs == "reload":
         run.command("let MinIO load its new certificate", "systemctl", "reload", SERVICE)
+    if not run.check_mode:
+        PENDING.unlink(missing_ok=True)
 
 
 def _switch(staged: list[str], needs: str) -> None:

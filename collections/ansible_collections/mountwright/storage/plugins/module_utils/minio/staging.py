@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .. import clock, firewall, machine
+from .. import clock, machine
 from .. import packages as apt
 from .. import tls as certificates
 from ..commands import execute, within
@@ -43,10 +43,8 @@ def stage(
     owner, mounts = _account(run, uid), cluster["servers"][host]["drives"]
     if not cluster["staged"]:
         _require_names_lead_to_servers(cluster)
-        drives.prepare(run, mounts, owner)
+        run.result["new_drive"] = drives.prepare(run, mounts, owner)
         drives.take_note(run, mounts, pools)
-        ports = [(port, "tcp") for port in (cluster["port"], cluster["console_port"]) if port]
-        firewall.keep_if_active(run, [cluster["subnet"]], ports, "mountwright minio")
 
     texts = installation.wanted_texts(run, files, secrets)
     texts.update(_tls_texts(run, cluster, host, {**tls, "key": json.loads(secrets)["key"]}))
@@ -59,7 +57,8 @@ def stage(
     staged = installation.differing(texts)
     for name in staged:
         mode = 0o640 if name in SECRET else 0o644
-        write = partial(replace, STAGE / name, texts[name], mode, (0, owner[1]))
+        # MinIO opens its config with O_NOATIME, which only the owner may. The unit still keeps it read-only.
+        write = partial(replace, STAGE / name, texts[name], mode, owner if name == "config" else (0, owner[1]))
         run.do(f"stage {PLACES[name]}", write, _diff(name, texts[name]))
     if is_new or not installation.is_current(program):
         staged.append("program")

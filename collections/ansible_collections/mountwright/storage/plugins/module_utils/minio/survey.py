@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,8 @@ def survey(run: Run, cluster: Cluster, host: str, files: dict[str, str], secrets
 def describe(run: Run, cluster: Cluster, host: str, files: dict[str, str], secrets: str) -> dict[str, Any]:
     is_running = installation.owned_files(run).owns(PLACES["unit"]) and bool(systemd.active([SERVICE]))
     if host not in cluster["servers"]:
-        return {"is_running": is_running}
+        former = re.findall(r"^AssertPathIsMountPoint=(.*)$", read(PLACES["unit"]), re.MULTILINE)
+        return {"is_running": is_running, "record": _noted([mount for mount in former if drives.look(mount)])}
     installation.owned_files(run).require_free(PLACES["unit"])
     if os.path.exists(packaged := Path("/lib/systemd/system", SERVICE)):
         raise Fault(f"This host has another MinIO ({packaged}), which is left alone. Remove its package first.")
@@ -35,14 +37,20 @@ def describe(run: Run, cluster: Cluster, host: str, files: dict[str, str], secre
     differs += ["an unfinished restart"] if read(PENDING) == "restart" else []
     seen = {mount: drives.look(mount) for mount in cluster["servers"][host]["drives"]}
     live = drives.live_pools(Node.of(cluster, host)) if is_running else []
-    note = drives.newest_note([mount for mount in seen if seen[mount]])
+    readable = [mount for mount in seen if seen[mount]]
     return {
         "architecture": machine.architecture(),
         "is_installed": PLACES["config"].exists(),
         "is_running": is_running,
+        "has_new_drive": read(PENDING) == "reopen",
         "has_program": has_program,
         "differs": differs,
         "authority": read(AUTHORITY),
         "drives": seen,
-        "record": {"pools": live, "is_live": True, "noted_at": 0} if live else note and {**note, "is_live": False},
+        "record": {"pools": live, "is_live": True, "noted_at": 0} if live else _noted(readable),
     }
+
+
+def _noted(mounts: list[str]) -> dict[str, Any] | None:
+    note = drives.newest_note(mounts)
+    return note and {**note, "is_live": False}

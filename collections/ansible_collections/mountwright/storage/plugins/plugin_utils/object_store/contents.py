@@ -69,3 +69,11 @@ class Contents:
         except Fault as fault:
             status, detail = "fault", str(fault)
         report(run, [("minio", "contents", status, detail)], accept_staged=False)
+
+
+def changes_from_nothing(cluster: dict[str, Any]) -> list[str]:
+    changes = [f"see to user {name}, once MinIO has started" for name in cluster["users"]]
+    for name, bucket in cluster["buckets"].items():
+        expiry = f", where objects EXPIRE after {bucket['expiry_days']} days" if bucket["expiry_days"] else ""
+        changes.append(f"see to bucket {name}{expiry}, once MinIO has started")
+    return changes

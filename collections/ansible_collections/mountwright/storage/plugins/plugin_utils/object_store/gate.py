@@ -9,16 +9,20 @@ from . import growth
 from .growth import Planned, Survey
 
 
-def objections(cluster: Planned, surveys: Mapping[str, Survey], authority: str | None) -> list[str]:
+def objections(
+    cluster: Planned, surveys: Mapping[str, Survey], authority: str | None, will_apply: bool = True
+) -> list[str]:
     """`surveys` has every server that the run still holds, retired ones too. `authority` is None if yet to be made."""
     active = {host: survey for host, survey in surveys.items() if host in cluster["servers"]}
+    running = [host for host, survey in surveys.items() if survey["is_running"]]
+    if cluster["staged"] and running:
+        return [f"MinIO runs on {some(running)}, and staging would leave it half changed. Remove `lab_staged`."]
     if cluster["staged"]:
         return list(_architectures(cluster, active))
-    return [
-        *(growth.objections(cluster, active) or _split(cluster, surveys, authority)),
-        *_architectures(cluster, active),
-        *_clocks(active),
-    ]
+    found = growth.objections(cluster, surveys) or list(_split(cluster, surveys, authority))
+    if not found and not will_apply and any("config" in active[host]["differs"] for host in running if host in active):
+        found = ["MinIO's addresses or pools would change, and this run leaves MinIO out. Add `minio` to --tags."]
+    return [*found, *_architectures(cluster, active), *_clocks(active)]
 
 
 def changes_of(survey: Survey, authority: str | None) -> list[str]:

@@ -32,7 +32,7 @@ class _Pool:
     def __init__(self, number: int, planned: Planned, cluster: Planned, surveys: Mapping[str, Survey]) -> None:
         self.number, self.planned = number, planned
         servers = {host: cluster["servers"][host] for host in planned["hosts"]}
-        self.names = sorted(server["known_as"] for server in servers.values())
+        self.known_as = {host: server["known_as"] for host, server in servers.items()}
         self.drives = interleaved(
             [
                 [_Drive(host, mount, surveys.get(host, {}).get("drives", {}).get(mount)) for mount in server["drives"]]
@@ -45,7 +45,7 @@ class _Pool:
 
     def could_be(self, recorded: Recorded) -> bool:
         if self.is_unseen:
-            return recorded["servers"] in ([], self.names)
+            return recorded["servers"] in ([], sorted(self.known_as.values()))
         return not self.uuids.isdisjoint(recorded["drives"])
 
     def objection(self) -> str | None:
@@ -69,6 +69,22 @@ class _Pool:
             )
         return None
 
+    def too_few_left(self, record: list[Recorded]) -> str | None:
+        """A drive that cannot be seen yet counts as the pool's, unless its host is new to the pool."""
+        known = next((each["servers"] for each in record if self.could_be(each)), [])
+        kept = [
+            bool(drive.format) or (drive.seen is None and (not known or self.known_as[drive.host] in known))
+            for drive in self.drives
+        ]
+        size, needed = self.planned["set_size"], self.planned["read_quorum"]
+        fewest = min(sum(kept[start : start + size]) for start in range(0, len(kept), size))
+        if not self.formatted or fewest >= needed:
+            return None
+        return (
+            f"A set of pool {self.number} would keep {fewest} of its {size} drives, and needs {needed} to be read. "
+            "Replace one host at a time, and let it heal before the next."
+        )
+
 
 def newest_record(surveys: Mapping[str, Survey]) -> list[Recorded]:
     """The pools that the cluster has, in order: as it says itself, or else as was last noted on its drives."""
@@ -80,7 +96,10 @@ def newest_record(surveys: Mapping[str, Survey]) -> list[Recorded]:
 def objections(cluster: Planned, surveys: Mapping[str, Survey]) -> list[str]:
     pools = [_Pool(number, pool, cluster, surveys) for number, pool in enumerate(cluster["pools"], 1)]
     within = [objection for pool in pools if (objection := pool.objection())]
-    return within or list(_strangers(pools)) or list(_between(pools, newest_record(surveys)))
+    record = newest_record(surveys)
+    if not within and any("config" in survey.get("differs", ()) for survey in surveys.values()):
+        within = [objection for pool in pools if (objection := pool.too_few_left(record))]
+    return within or list(_strangers(pools)) or list(_between(pools, record))
 
 
 def _strangers(pools: list[_Pool]) -> Iterator[str]:

@@ -170,4 +170,6 @@ def _setting(value: object) -> str:
     written = ("on" if value else "off") if isinstance(value, bool) else read.text(value)
     if not written.isprintable():
         raise BadValue("a variable holds one line of plain text", "Remove the line break or control character.")
+    if re.search(r"://[^/\s]*@", written):
+        raise BadValue("the login in it would show in plans and diffs", "Set it with `mcli admin config set`.")
     return written

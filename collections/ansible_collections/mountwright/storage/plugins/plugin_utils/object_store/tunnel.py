@@ -20,7 +20,9 @@ def http_through(ssh: Sequence[str] | None, authority: str) -> Iterator[urllib3.
     """`ssh` joins its standard streams to the server. Without it, the controller is the server."""
     context = ssl.create_default_context(cadata=authority or None)
     # A server that has just formed its cluster may answer 503 for a moment.
-    retries = urllib3.Retry(total=6, connect=1, backoff_factor=0.5, status_forcelist=[503], allowed_methods=None)
+    retries = urllib3.Retry(
+        total=6, connect=1, read=1, other=1, backoff_factor=0.5, status_forcelist=[503], allowed_methods=None
+    )
     with ExitStack() as stack:
         said = stack.enter_context(tempfile.TemporaryFile())
 

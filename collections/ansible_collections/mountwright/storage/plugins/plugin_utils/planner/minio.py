@@ -25,7 +25,9 @@ def plan_minio(lab: Lab, links: dict[str, list[PlannedLink]], drives: Volumes, p
     members, store = lab.group("minio_servers"), lab.minio
     if store is None:
         if members and lab.declared.lab.get("lab_minio") is None and not problems.reported("lab_minio"):
-            problems.error("lab_minio", "the hosts in minio_servers need this setting", "Add it, with `network` and `pools`.")
+            problems.error(
+                "lab_minio", "the hosts in minio_servers need this setting", "Add it, with `network` and `pools`."
+            )
         return {"pools": [], "servers": {}}
     settings, pools = store.settings, plan_pools(lab, store, problems)
     active = [host for pool in pools for host in pool["hosts"]]
