@@ -26,6 +26,13 @@
       when: planned.retired
       vars:
         minio_client_store: {}
+    - role: mountwright.storage.beegfs_client
+      when: planned.retired and preflight_machine.mounts_beegfs
+      vars:
+        beegfs_client_cluster: {}
+        beegfs_client_device: ""
+        beegfs_client_shares: []
+        beegfs_client_staged: "{{ planned.staged }}"
     - role: mountwright.storage.nfs_client
       when: planned.retired
       vars:

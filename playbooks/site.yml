@@ -64,7 +64,7 @@
         roce_staged: "{{ planned.staged }}"
 
 - name: Disks
-  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'minio_servers') }}"
+  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'minio_servers', 'beegfs_mgmt', 'beegfs_meta', 'beegfs_storage') }}"
   gather_facts: false
   become: true
   vars: *own_plan
@@ -104,6 +104,21 @@
         nfs_server_keep_old_versions: "{{ planned.nfs_server.keep_old_versions }}"
         nfs_server_staged: "{{ planned.staged }}"
 
+# On all hosts: Ansible ends a run when every host of a play fails, and the rest of the lab does not need BeeGFS.
+- name: BeeGFS servers
+  hosts: "{{ groups | default({}) | mountwright.storage.running if 'beegfs_mgmt' in groups | default({}) else '!all' }}"
+  gather_facts: false
+  become: true
+  vars: *own_plan
+  roles:
+    - role: mountwright.storage.beegfs_server
+      tags: [beegfs]
+      when: inventory_hostname in mountwright_lab.plan.beegfs.servers | default([])
+      vars:
+        beegfs_server_cluster: "{{ mountwright_lab.plan.beegfs }}"
+        beegfs_server_device: "{{ planned.beegfs.device }}"
+        beegfs_server_staged: "{{ planned.staged }}"
+
 - name: Clients
   hosts: "{{ groups | default({}) | mountwright.storage.running('clients') }}"
   gather_facts: false
@@ -113,8 +128,17 @@
     - role: mountwright.storage.nfs_client
       tags: [mounts]
       vars:
-        nfs_client_mounts: "{{ planned.mounts }}"
+        nfs_client_mounts: "{{ planned.mounts | selectattr('type', 'eq', 'nfs') }}"
         nfs_client_staged: "{{ planned.staged }}"
+    - role: mountwright.storage.beegfs_client
+      tags: [mounts, people, beegfs]
+      when: planned.beegfs is not none or preflight_machine.mounts_beegfs
+      vars:
+        beegfs_client_cluster: "{{ mountwright_lab.plan.beegfs }}"
+        beegfs_client_device: "{{ planned.beegfs.device | default('') }}"
+        beegfs_client_shares: "{{ planned.mounts | selectattr('type', 'eq', 'beegfs') }}"
+        beegfs_client_people: "{{ mountwright_lab.plan.people }}"
+        beegfs_client_staged: "{{ planned.staged }}"
     # After the mounts, where a new account can be compared with the owners of people's folders.
     - *other_people
     - role: mountwright.storage.model_library
@@ -123,7 +147,7 @@
         model_library_path: "{{ planned.model_library }}"
         model_library_local_caches: "{{ planned.accounts.home is not none }}"
 
-# On all hosts: Ansible ends a run when every host of a play fails, and the rest of the lab is yet to be verified.
+# On all hosts too, since the rest of the lab is yet to be verified.
 - name: Object store
   hosts: "{{ groups | default({}) | mountwright.storage.running if 'minio_servers' in groups | default({}) else '!all' }}"
   gather_facts: false
@@ -172,6 +196,7 @@
         verify_people: "{{ mountwright_lab.plan.people }}"
         verify_groups: "{{ mountwright_lab.plan.groups }}"
         verify_minio: "{{ mountwright_lab.plan.minio }}"
+        verify_beegfs: "{{ mountwright_lab.plan.beegfs }}"
         verify_accept_staged: true
     - role: mountwright.storage.minio_contents
       tags: [verify]

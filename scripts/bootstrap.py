@@ -15,7 +15,7 @@ _PINS = ROOT / "requirements-dev.txt"
 
 _ANY_TWIN = ["debian-archive-keyring", "mmdebstrap", "openssh-client", "uidmap"]
 _QEMU = "qemu-system-arm" if platform.machine() == "aarch64" else "qemu-system-x86"
-FOR_MACHINES = [*_ANY_TWIN, "e2fsprogs", "fakeroot", _QEMU, "qemu-utils"]
+FOR_MACHINES = [*_ANY_TWIN, "e2fsprogs", "fakeroot", "gpg", _QEMU, "qemu-utils"]
 FOR_CONTAINERS = [*_ANY_TWIN, "iproute2", "podman", "runc"]
 
 

@@ -44,6 +44,32 @@ FABRIC = {
 }
 
 
+def _target(host, role, number):
+    device = f"/dev/disk/by-id/nvme-{host}-{number}"
+    return {"mount": f"/srv/t{number}", "device": device, "disk_size": "1 TB", "beegfs": {"role": role, "id": number}}
+
+
+# The changes that add BeeGFS, with a share for both desktops.
+BEEGFS = {
+    "groups/beegfs_mgmt": ["bee-51"],
+    "groups/beegfs_meta": ["bee-51"],
+    "groups/beegfs_storage": ["bee-51", "bee-52"],
+    "lab_beegfs": {"network": "a"},
+    "lab_shares/fast": {"type": "beegfs", "mount": "/shared/fast", "writers": ["spark-01"]},
+    "spark-02/lab_links": [{"interface": "eth1", "network": "a"}],
+    "bee-51": {
+        "lab_links": [{"interface": "eth1", "network": "a"}],
+        "lab_beegfs_id": 1,
+        "lab_volumes": {"meta": _target(51, "meta", 1), "a": _target(51, "storage", 101)},
+    },
+    "bee-52": {
+        "lab_links": [{"interface": "eth1", "network": "a", "tagged": True}],
+        "lab_beegfs_id": 2,
+        "lab_volumes": {"b": _target(52, "storage", 202), "a": _target(52, "storage", 201)},
+    },
+}
+
+
 def lake(*shapes):
     """The changes that add MinIO, with a pool for each pair of hosts and drives on each."""
     changes, pools, count = {}, [], 0
@@ -87,6 +113,10 @@ def plan(changes=None):
     _, result, problems = planned(lab(changes))
     assert problems.errors == []
     return result
+
+
+def said(problems):
+    return " ".join(f"{each.path}: {each.message}" for each in problems)
 
 
 def write(folder, changes=None):

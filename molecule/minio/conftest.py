@@ -66,9 +66,7 @@ def mc(twin, settings):
     """MinIO's own client on the client host, as root of the store. It tells the live state apart from our code."""
     script = Path(__file__).parent.parent / "minio_builds.py"
     (build,) = json.loads(subprocess.check_output([sys.executable, script], timeout=1000)).values()
-    with Path(build["file"]).with_name("mc").open("rb") as program:
-        copy = ["ssh", "-F", twin.ssh_config, "spark-21", "sudo install /dev/stdin /usr/local/bin/mc"]
-        subprocess.run(copy, stdin=program, check=True, timeout=300)
+    twin.put(Path(build["file"]).with_name("mc"), "spark-21", "/usr/local/bin/mc")
 
     def run(arguments):
         alias = f"MC_HOST_lake=https://lab-root:{settings()['lab_minio_root_password']}@s3.lab.internal:9000"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pydantic.fields import FieldInfo
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils import model
-from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import LATER_VARIABLES
+from ansible_collections.mountwright.storage.plugins.plugin_utils.beegfs.settings import Beegfs
 from ansible_collections.mountwright.storage.plugins.plugin_utils.object_store import settings as minio
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.groups import GROUPS, LATER_GROUPS
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
@@ -35,6 +35,9 @@ _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
     ("lab_minio.buckets", "By name.", minio.Bucket),
     ("lab_minio.users", "By name.", minio.User),
     ("lab_minio.binary", "By architecture.", minio.Build),
+    ("lab_beegfs", "Set on `all`. See [BeeGFS](beegfs.md).", Beegfs),
+    ("lab_volumes.*.beegfs", "On a volume of a BeeGFS server.", model.Target),
+    ("lab_shares.*.stripe", "On a share of that type.", model.Stripe),
 ]
 
 _INTRODUCTION = """# Inventory reference
@@ -58,13 +61,14 @@ access. |
 | `lab_minio_root_user`, `lab_minio_root_password` | all | MinIO's root login; the user is `lab-root` by default. \
 Keep them in a vault. |
 | `lab_minio_secret_keys` | all | User: secret key of at least 8 characters. Keep it in a vault. |
+| `lab_beegfs_id` | BeeGFS server | 1 to 65535, unique in `beegfs_meta` and in `beegfs_storage`, and fixed for life. \
+It is the number of the host's storage node. |
 | `lab_staged` | host | `true` installs and configures without activating, for containers and image builds. \
 Disks are left alone. The host is reported as staged, and `verify` fails on it. |
 
 ## Accepted and left out
 
-These are accepted, and each run warns that it leaves them out: the groups {groups}; the variables {variables};
-and the keys {keys}."""
+These are accepted, and each run warns that it leaves them out: the groups {groups}, and the keys {keys}."""
 
 
 def _names(names: tuple[str, ...] | list[str]) -> str:
@@ -77,7 +81,8 @@ def _default(field: FieldInfo) -> str:
     if field.default in (None, ()):
         return ""
     is_size = isinstance(field.default, int) and field.default >= 2**20
-    return f"`{format_size(field.default) if is_size else str(field.default).lower()}`"
+    shown = str(field.default).lower() if isinstance(field.default, bool) else field.default
+    return f"`{format_size(field.default) if is_size else shown}`"
 
 
 def _lines() -> Iterator[str]:
@@ -91,7 +96,7 @@ def _lines() -> Iterator[str]:
             else:
                 yield f"| `{key}` | {_default(field)} | {' '.join(str(field.description).split())} |"
         yield ""
-    yield _CLOSING.format(groups=_names(LATER_GROUPS), variables=_names(LATER_VARIABLES), keys=_names(later))
+    yield _CLOSING.format(groups=_names(LATER_GROUPS), keys=_names(later))
 
 
 def render() -> str:

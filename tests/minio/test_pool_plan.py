@@ -12,7 +12,7 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.object_store.e
     interleaved,
     set_sizes,
 )
-from labs import ROOT, command, lab, lake, plan, planned, write
+from labs import ROOT, command, lab, lake, plan, planned, said, write
 
 MEASURED = Path(os.environ.get("MOUNTWRIGHT_MINIO_LAYOUTS", "none"))
 ROWS = json.loads(MEASURED.read_text())["rows"] if MEASURED.exists() else []
@@ -20,10 +20,6 @@ ROWS = json.loads(MEASURED.read_text())["rows"] if MEASURED.exists() else []
 
 def problems_of(changes):
     return planned(lab(changes))[2]
-
-
-def said(problems):
-    return " ".join(f"{each.path}: {each.message}" for each in problems)
 
 
 def is_comparable(row):

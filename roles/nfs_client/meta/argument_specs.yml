@@ -9,6 +9,10 @@ argument_specs:
         elements: dict
         required: true
         options:
+          type:
+            description: As in the plan, where mounts of other types stand beside these.
+            type: str
+            choices: [nfs]
           share:
             description: The share's name.
             type: str

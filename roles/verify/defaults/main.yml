@@ -3,3 +3,4 @@ verify_accept_staged: false
 verify_people: []
 verify_groups: {}
 verify_minio: {}
+verify_beegfs: {}

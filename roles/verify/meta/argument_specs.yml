@@ -20,6 +20,10 @@ argument_specs:
         description: The object store's part of the plan.
         type: dict
         default: {}
+      verify_beegfs:
+        description: BeeGFS's part of the plan.
+        type: dict
+        default: {}
       verify_accept_staged:
         description: Report a staged host without failing.
         type: bool

@@ -5,6 +5,7 @@
     people: "{{ verify_people }}"
     groups: "{{ verify_groups }}"
     minio: "{{ verify_minio }}"
+    beegfs: "{{ verify_beegfs }}"
     accept_staged: "{{ verify_accept_staged }}"
   register: verify_result
   timeout: 3600

@@ -5,6 +5,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.fabric.modes i
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
 from mountwright import options
+from mountwright.commands.plan_beegfs import print_beegfs
 from mountwright.commands.plan_minio import print_object_store
 from mountwright.inventory import require_plan
 from mountwright.output import print_json, print_table
@@ -33,6 +34,7 @@ def plan(
     print_table("Exports", ["Server", "Folder", "Access", "Quota", "Clients"], _exports(hosts))
     print_table("People", ["User", "UID", "Name", "Groups", "Quota", "SSH keys", "State"], _people(planned["people"]))
     print_table("Mounts", ["Clients", "Path", "Source", "Options"], _mounts(hosts))
+    print_beegfs(planned["beegfs"])
     print_object_store(planned)
 
 

@@ -47,9 +47,8 @@ def rehearse(
     if planned.lab:
         require_dell_collection(planned.plan, planned.plan["switches"], planned.problems)
     lab, plan = require_plan(planned, as_json)
-    blueprint = shrink(lab, plan, machines, image or [DEFAULT_IMAGE])
     try:
-        report = _rehearse(blueprint, keep)
+        report = _rehearse(shrink(lab, plan, machines, image or [DEFAULT_IMAGE]), keep)
     except TwinError as error:
         report = {"ok": False, "error": str(error), "ran": [], "left_out": [], "checks": [], "kept": None}
     if as_json:
@@ -62,7 +61,9 @@ def rehearse(
 
 def _rehearse(blueprint: Blueprint, keep: bool) -> dict[str, Any]:
     if not blueprint.guests:
-        raise TwinError("There is nothing to rehearse: the lab has no server of its own.")
+        raise TwinError(
+            "There is nothing to rehearse: the lab has no server of its own, or only BeeGFS, which needs --machines."
+        )
     if not all(map(importlib.util.find_spec, ("molecule", "testinfra"))):
         raise TwinError('A rehearsal needs Molecule. In a clone, run: pip install ".[rehearse]"')
     build_images(blueprint, note)
@@ -98,7 +99,7 @@ def _what_ran(blueprint: Blueprint) -> list[str]:
         if not all(guest.wires for guest in blueprint.guests):
             ran.append("packages and config files, staged and not verified")
         return [f"site.yml in containers, twice: {guests}", *ran]
-    kernel = "the kernel's own networking, storage and NFS, as verified"
+    kernel = "the kernel's own networking, storage and mounts, as verified"
     return [f"site.yml in virtual machines, twice: {guests}", kernel, *ran]
 
 

@@ -12,7 +12,7 @@ from mountwright.output import FAULT, print_json, print_table, say
 from mountwright.playbook import Outcome
 
 Hosts = dict[str, dict[str, Any]]
-_PARTS = ("links", "mounts", "volumes", "minio", "notes")
+_PARTS = ("links", "mounts", "volumes", "minio", "beegfs", "notes")
 _NOTHING_SEEN: dict[str, Any] = {"kernel": None} | {part: [] for part in _PARTS}
 
 
@@ -108,6 +108,12 @@ def _print(hosts: Hosts, twins: list[dict[str, Any]], failures: list[dict[str, s
     )
     print_table("Volumes", ["Server", "Volume", "State", "Free", "Size", "Array"], volumes)
     print_table("Object store", ["Hosts", "Servers", "Drives", "Layout"], _object_store(hosts))
+    of_beegfs = [
+        [name, *(each[key] for key in ("subject", "status", "detail"))]
+        for name, host in hosts.items()
+        for each in host["beegfs"]
+    ]
+    print_table("BeeGFS", ["Host", "Subject", "State", "Detail"], (row for row in of_beegfs if row[1] == "targets"))
     found = [(name, each) for name, host in hosts.items() if host["state"] != "retired" for each in _findings(host)]
     for word, style in (("warning", "yellow"), ("fault", "red")):
         summarise(

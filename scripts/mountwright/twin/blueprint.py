@@ -38,6 +38,8 @@ class Guest(BaseModel):
     """For `existing` volumes: the disk to format and mount, by mount point."""
     users: list[str] = []
     groups: list[str] = []
+    beegfs_packages: list[str] = []
+    """Files on this machine, which its image must be ready for."""
     rdma: bool = False
     lossless: bool = False
     network_manager: bool = False

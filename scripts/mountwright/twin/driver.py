@@ -63,6 +63,11 @@ class Driver(Twin):
         containers.plug_in(self.folder, self.blueprint.guest(name))
         self.wait_for(name)
 
+    def put(self, source: Path, name: str, destination: str) -> None:
+        with source.open("rb") as file:
+            command = ["ssh", "-F", str(self.ssh_config), name, f"sudo install -D /dev/stdin {destination}"]
+            subprocess.run(command, stdin=file, check=True, timeout=600)
+
     def edit(self, change: Change) -> None:
         """Changes the inventory's `all` group for good."""
         document = json.loads(self.inventory.read_text())

@@ -10,7 +10,7 @@ import platform
 import shlex
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,7 +29,7 @@ PODMAN_LIMITS = ["--ulimit=nofile=16384:16384", "--ulimit=nproc=4096:4096"]
 _BARE = ["dbus", "openssh-server", "python3", "sudo", "systemd", "systemd-sysv"]
 _MACHINE = ["e2fsprogs", "initramfs-tools", "network-manager", "procps", "ufw", "zstd"]
 _S3_TOOLS = ["python3-boto3", "rclone"]  # only downloaded, for trying the object store as its users would
-_ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
 
 Say = Callable[[str], None]
 
@@ -51,20 +51,35 @@ def container_image(image: str, say: Say) -> str:
     return name
 
 
-def machine_image(image: str, say: Say) -> Path:
-    """A folder with `disk`, `kernel` and `initrd`."""
+def machine_image(image: str, say: Say, beegfs: Sequence[str] = ()) -> Path:
+    """A folder with `disk`, `kernel` and `initrd`. Of the `beegfs` packages, the client's is installed and built."""
     require(["fakeroot", "mke2fs"])
     script = (GUEST_FILES / "prepare.sh").read_text() + (GUEST_FILES / "prepare-machine.sh").read_text()
-    kernel = f"linux-image-{_ARCHITECTURE}" if "ubuntu" not in image else "linux-image-generic"
+    kernel = f"linux-image-{ARCHITECTURE}" if "ubuntu" not in image else "linux-image-generic"
     packages = [*_BARE, *_MACHINE, kernel, *role_packages()]
+    clients = [path for path in beegfs if Path(path).name.startswith("beegfs-client-dkms")]
+    if beegfs:
+        packages += [f"linux-headers-{ARCHITECTURE}", *_dependencies(beegfs)]
+        digests = [hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in clients]
+        script = f"# {digests}\n{(GUEST_FILES / 'build-beegfs.sh').read_text()}{script}"
     folder = cache() / "images" / _fingerprint(image, script, packages)
     with _workshop() as scratch:
         if not folder.exists():
             say(f"Building the {image} virtual machine image (first use only)")
-            archive = _root_archive(image, packages, script, scratch)
+            archive = _root_archive(image, packages, script, scratch, clients)
             run(["fakeroot", "sh", GUEST_FILES / "make-disk.sh", archive, scratch], seconds=BUILD_SECONDS)
             (scratch / "image").rename(folder)
     return folder
+
+
+def _dependencies(files: Sequence[str]) -> list[str]:
+    needs = [
+        each.split()[0]
+        for path in files
+        for each in run(["dpkg-deb", "--field", path, "Depends"]).split(",")
+        if each.strip()
+    ]
+    return sorted({name for name in needs if "beegfs" not in name})
 
 
 def _fingerprint(image: str, script: str, packages: list[str]) -> str:
@@ -82,10 +97,10 @@ def _workshop() -> Iterator[Path]:
         yield Path(scratch)
 
 
-def _root_archive(image: str, packages: list[str], script: str, scratch: Path) -> Path:
+def _root_archive(image: str, packages: list[str], script: str, scratch: Path, files: Sequence[str] = ()) -> Path:
     archive = scratch / "root.tar"
     if image in DEBIAN_RELEASES:
-        _bootstrap_debian(DEBIAN_RELEASES[image], packages, script, archive)
+        _bootstrap_debian(DEBIAN_RELEASES[image], packages, script, archive, files)
     else:
         _extend_registry_image(image, packages, script, archive)
     return archive
@@ -97,7 +112,7 @@ def _download_command() -> str:
     )
 
 
-def _bootstrap_debian(release: str, packages: list[str], script: str, archive: Path) -> None:
+def _bootstrap_debian(release: str, packages: list[str], script: str, archive: Path, files: Sequence[str]) -> None:
     require(["mmdebstrap"])
     proxies = run(["apt-config", "dump", "Acquire::http::Proxy", "Acquire::https::Proxy"]).splitlines()
     run(
@@ -110,6 +125,7 @@ def _bootstrap_debian(release: str, packages: list[str], script: str, archive: P
             *(f"--aptopt={setting}" for setting in proxies),
             '--customize-hook=rm -f "$1"/var/cache/apt/archives/*.deb',
             f'--customize-hook=APT_CONFIG="$MMDEBSTRAP_APT_CONFIG" {_download_command()}',
+            *(f"--customize-hook=copy-in {shlex.quote(path)} /tmp" for path in files),
             f'--customize-hook=chroot "$1" sh -c {shlex.quote(script)}',
             release,
             archive,

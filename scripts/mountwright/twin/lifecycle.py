@@ -20,8 +20,11 @@ _BOOT_SECONDS = 600
 
 def build_images(blueprint: Blueprint, say: Say) -> None:
     require(["ssh", *([QEMU, "qemu-img"] if blueprint.machines else [])])
-    for image in sorted({guest.image for guest in blueprint.guests}):
-        (machine_image if blueprint.machines else container_image)(image, say)
+    for guest in blueprint.guests:
+        if blueprint.machines:
+            machine_image(guest.image, say, guest.beegfs_packages)
+        else:
+            container_image(guest.image, say)
     if any(switch.os == "community" for switch in blueprint.switches):
         container_image(DEFAULT_IMAGE, say)
 

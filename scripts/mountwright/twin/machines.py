@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import socket
+import uuid
 from pathlib import Path
 
 from mountwright.twin import processes
@@ -39,7 +40,7 @@ def create(folder: Path, guest: Guest) -> str:
 def install(folder: Path, guest: Guest) -> None:
     """Give the guest a new system disk and start it. Its other disks stay as they are."""
     processes.stop(folder, f"guest-{guest.name}")
-    image = machine_image(guest.image, print)
+    image = machine_image(guest.image, print, guest.beegfs_packages)
     run(["qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk", folder / f"{guest.name}.qcow2"])
     (folder / f"{guest.name}.sh").write_text(setup_script(folder, guest, _MANAGEMENT_MAC))
     port = (folder / f"{guest.name}.port").read_text()
@@ -56,6 +57,8 @@ def _command(guest: Guest, image: Path, port: str) -> list[str]:
         *(*processor, "-m", str(guest.memory_mib), "-kernel", str(image / "kernel"), "-initrd", str(image / "initrd")),
         # Mitigations and page clearing cost much under emulation, and guard nothing in a twin.
         *("-append", f"root=/dev/vda rw console={console} quiet net.ifnames=0 mitigations=off init_on_alloc=0"),
+        # BeeGFS's servers do not register without one.
+        *("-uuid", str(uuid.uuid5(uuid.NAMESPACE_DNS, guest.name))),
         *("-fw_cfg", f"name=opt/mountwright/setup,file={guest.name}.sh", "-device", "virtio-rng-pci"),
         *("-drive", f"file={guest.name}.qcow2,if=virtio,cache=unsafe"),
         # restrict=on: the guest can reach nothing, not even this machine.

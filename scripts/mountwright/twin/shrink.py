@@ -4,11 +4,14 @@ import itertools
 from collections.abc import Container, Sequence
 from typing import Any
 
+from ansible_collections.mountwright.storage.plugins.plugin_utils.beegfs.settings import Beegfs
 from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
 from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets import as_csv
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.groups import BEEGFS_GROUPS
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.volumes import DRIVES, FEWEST_DISKS
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
+from mountwright.twin import beegfs_packages
 from mountwright.twin.blueprint import DISK_MIB, Blueprint, Guest, Nic, Wire, disk_path
 from mountwright.twin.shrink_minio import SmallStore
 from mountwright.twin.stand_in_plans import stand_in_for
@@ -20,17 +23,18 @@ _NO_VLAN = 5000  # networks without a VLAN get numbers that no tag can carry
 
 def shrink(lab: Lab, plan: Plan, machines: bool, images: Sequence[str], switches_only: bool = False) -> Blueprint:
     """Guests take `images` in turn. With `switches_only` every host stays in the inventory, and none is started."""
-    clients = lab.group("clients") if switches_only else pick_clients(lab, plan)
+    clients = lab.group("clients") if switches_only else pick_clients(lab, plan, machines)
     blueprint = _Shrinker(lab, plan, machines, images, clients).blueprint()
     if switches_only:
         blueprint.guests, blueprint.inventory["vars"]["lab_staged"] = [], False
     return blueprint
 
 
-def pick_clients(lab: Lab, plan: Plan) -> list[str]:
+def pick_clients(lab: Lab, plan: Plan, machines: bool) -> list[str]:
     """Few clients that between them have every network, transport, share and kind of access."""
-    traits = {name: _traits(lab, plan["hosts"][name]) for name in lab.group("clients")}
-    picked = [name for name in traits if name in lab.group("nfs_servers")]
+    traits = {name: _traits(lab, plan["hosts"][name], machines) for name in lab.group("clients")}
+    servers = [*lab.group("nfs_servers"), *(plan["beegfs"].get("servers", ()) if machines else ())]
+    picked = [name for name in traits if name in servers]
     missing = set().union(*traits.values()).difference(*(traits[name] for name in picked))
     while missing:
         picked.append(max(traits, key=lambda name: len(traits[name] & missing)))
@@ -38,10 +42,12 @@ def pick_clients(lab: Lab, plan: Plan) -> list[str]:
     return sorted(picked)
 
 
-def _traits(lab: Lab, host: dict[str, Any]) -> set[tuple[object, ...]]:
+def _traits(lab: Lab, host: dict[str, Any], machines: bool) -> set[tuple[object, ...]]:
     found: set[tuple[object, ...]] = set()
     for mount in host["mounts"]:
-        if not lab.shares[mount["share"]].source:
+        if mount["type"] == "beegfs":
+            found |= set() if mount["pending"] or not machines else {(mount["share"], "rw" in mount["options"])}
+        elif not lab.shares[mount["share"]].source:
             transport = [option for option in mount["options"] if option.startswith(("proto=", "vers="))]
             found |= {(mount["source"].partition(":")[0], *transport), (mount["share"], "rw" in mount["options"])}
     found |= {("minio",)} if host["minio_client"] else set()
@@ -54,28 +60,43 @@ class _Shrinker:
         self.images, self.serials, self.macs = itertools.cycle(images), itertools.count(1), itertools.count(1)
         self.servers, self.clients = lab.group("nfs_servers"), clients
         self.shares = [folder["share"] for name in self.servers for folder in plan["hosts"][name]["folders"]]
+        # BeeGFS needs a kernel, on its servers too.
+        self.beegfs = plan["beegfs"] if machines else {}
+        self.shares += dict.fromkeys(folder["share"] for folder in self.beegfs.get("folders", ()))
+        self.packages = beegfs_packages.files_for(self.beegfs, images[0]) if self.beegfs else {}
         self.store = SmallStore(lab, plan, machines)
         self.live_containers = set() if machines else self._needing_no_kernel()
 
     def _needing_no_kernel(self) -> set[str]:
         """MinIO runs for real in containers, unless one of its servers has to be staged for NFS."""
         hosts = self.plan["hosts"]
-        free = {name for name in (*self.store.hosts, *self.clients) if not hosts[name]["mounts"]} - set(self.servers)
+        free = {
+            name
+            for name in (*self.store.hosts, *self.clients)
+            if all(each["type"] != "nfs" for each in hosts[name]["mounts"])
+        } - set(self.servers)
         return free if self.store.hosts and free.issuperset(self.store.hosts) else set()
 
     def blueprint(self) -> Blueprint:
-        guests = [self._guest(name) for name in dict.fromkeys([*self.servers, *self.store.hosts, *self.clients])]
+        guests = [
+            self._guest(name)
+            for name in dict.fromkeys(
+                [*self.servers, *self.beegfs.get("servers", ()), *self.store.hosts, *self.clients]
+            )
+        ]
         macs = {(guest.name, nic.name): nic.mac for guest in guests for nic in guest.nics}
         stand_ins = {name: stand_in_for(self.lab, switch, macs) for name, switch in self.plan["switches"].items()}
         switches = {name: stand_in for name, stand_in in stand_ins.items() if stand_in}
         groups = {"nfs_servers": self.servers, "clients": self.clients, "switches": list(switches)}
         groups |= {"minio_servers": self.store.hosts} if self.store.hosts else {}
+        groups |= {group: self.lab.group(group) for group in BEEGFS_GROUPS if self.beegfs}
         shares = {name: self._share(name, groups) for name in self.shares}
         networks = {name: network.model_dump(mode="json") for name, network in self.lab.networks.items()}
         inventory = {
             "vars": {"lab_networks": networks, "lab_shares": shares, "lab_staged": not self.machines}
             | {"lab_people": {"groups": self.lab.people_groups}}
-            | self.store.variables(),
+            | self.store.variables()
+            | self._beegfs_variables(),
             "hosts": {guest.name: self._host_variables(guest, switches) for guest in guests}
             | {name: self._switch_variables(name) for name in switches},
             "children": {group: {"hosts": dict.fromkeys(names)} for group, names in groups.items()},
@@ -92,6 +113,12 @@ class _Shrinker:
             roster=self._roster(),
             left_out=self._left_out(sorted(stand_ins.keys() - switches.keys())),
         )
+
+    def _beegfs_variables(self) -> dict[str, Any]:
+        if not self.beegfs:
+            return {}
+        settings = {key: self.beegfs[key] for key in Beegfs.model_fields if key not in ("licence", "copies")}
+        return {"lab_beegfs": settings | {"packages": str(self.packages["beegfs-tools"].parent)}}
 
     def _roster(self) -> str:
         """A few people, the owners of shares among them, without their names and keys."""
@@ -126,17 +153,21 @@ class _Shrinker:
             else:
                 nic.untagged = link["vlan"] or _NO_VLAN + list(self.lab.networks).index(link["network"])
         serves_rdma = bool(host["nfs_server"] and host["nfs_server"]["rdma"])
+        on_beegfs = bool(self.beegfs and host["beegfs"])
+        folders = host["folders"] + (self.beegfs["folders"] if on_beegfs else [])
+        serves_rdma |= on_beegfs and host["beegfs"]["rdma"]
         return Guest(
             name=name,
             image=next(self.images),
             nics=list(nics.values()),
-            users=_names(folder["owner"] for folder in host["folders"]),
-            groups=_names(folder["group"] for folder in host["folders"]),
+            users=_names(folder["owner"] for folder in folders),
+            groups=_names(folder["group"] for folder in folders),
+            beegfs_packages=list(map(str, self.packages.values())) if on_beegfs else [],
             rdma=serves_rdma or any("proto=rdma" in mount["options"] for mount in host["mounts"]),
             lossless=bool(host["roce"]),
             # As on a GB10. The other guests cover networkd.
             network_manager=self.clients[:1] == [name],
-            memory_mib=1024 if name in (*self.servers, *self.store.hosts) else 640,
+            memory_mib=2048 if on_beegfs else 1024 if name in (*self.servers, *self.store.hosts) else 640,
         )
 
     def _share(self, name: str, groups: dict[str, list[str]]) -> dict[str, Any]:
@@ -171,7 +202,12 @@ class _Shrinker:
         return ({"lab_staged": False} if guest.name in self.live_containers else {}) | {
             "lab_links": wired or links,
             "lab_drives": {slot: self._drive(guest, slot) for slot in self.store.slots(guest.name)},
-            "lab_volumes": {name: self._volume(guest, volume) for name, volume in planned["volumes"].items()},
+            "lab_volumes": {
+                name: self._volume(guest, volume) | {"beegfs": volume["beegfs"]}
+                for name, volume in planned["volumes"].items()
+                if self.beegfs or not volume["beegfs"]
+            },
+            "lab_beegfs_id": host.beegfs_id,
             "lab_nfs": host.nfs.model_dump() | {"servers": overrides},
             "lab_nfs_server": {"keep_old_versions": host.nfs_server.keep_old_versions},
             "lab_state": "retired" if host.retired else "active",
@@ -197,6 +233,10 @@ class _Shrinker:
 
     def _left_out(self, switches: list[str]) -> list[str]:
         notes = [f"{path}: not built by this version" for path in self.plan["left_out"]] + self.store.left_out()
+        if self.plan["beegfs"]:
+            notes.append(
+                "BeeGFS's licence, and the build of its module, which the image has" if self.beegfs else "BeeGFS"
+            )
         if switches:
             notes.append(f"switches that are staged, or of an unknown model with no platform_file: {some(switches)}")
         if len(switches) < len(self.plan["switches"]):

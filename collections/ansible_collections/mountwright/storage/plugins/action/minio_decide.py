@@ -7,7 +7,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils.faults import raise_all
 from ..module_utils.run import Run
-from ..plugin_utils.acting import attempt, vault_secrets
+from ..plugin_utils.acting import attempt, surveys_of, vault_secrets
 from ..plugin_utils.kept_secrets import KeptSecrets
 from ..plugin_utils.object_store import gate, growth
 from ..plugin_utils.object_store.identities import Identities
@@ -17,11 +17,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     _requires_connection = False
 
     def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
-        cluster, surveys = self._task.args["cluster"], dict[str, Any]()
-        for host in task_vars["ansible_play_hosts"]:
-            own = task_vars["hostvars"][host]
-            for name in reversed(self._task.args["surveys_in"]):
-                surveys |= {host: own[name]["survey"]} if "survey" in own.get(name, {}) else {}
+        cluster, surveys = self._task.args["cluster"], surveys_of(task_vars, self._task.args["surveys_in"])
         active = {host: survey for host, survey in surveys.items() if host in cluster["servers"]}
         identities = Identities(cluster, KeptSecrets(Path(self._task.args["folder"]), vault_secrets(self)))
 

@@ -21,8 +21,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
         def stage(run: Run) -> None:
             login = root_login(arguments.pop("root_user"), arguments.pop("root_password"))
-            if identities.lacks_authority():
-                identities.make_authority(run)
+            identities.make_authority(run)
             pair = identities.of(arguments["host"])
             arguments["secrets"] = sealed(login, pair.key if pair else "")
             arguments["tls"] = {"authority": identities.authority(), "certificate": pair.certificate if pair else ""}

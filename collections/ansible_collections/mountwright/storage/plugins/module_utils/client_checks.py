@@ -113,10 +113,11 @@ class MountChecks:
         transport = f"{options['proto'].upper()} x{options.get('nconnect', 1)}"
         return "ok", f"NFS {options['vers']} over {transport}, read-ahead {planned['read_ahead_kib']} KiB"
 
-    def use(self, planned: Planned, users: list[str]) -> Verdict:
-        if planned["per_user"] and not users:
-            return "warning", "Not tried, because nobody in the roster is active."
-        path = f"{planned['path']}/{users[0]}" if planned["per_user"] else planned["path"]
-        probe = partial(share_probe.use, path, "rw" in planned["options"])
-        status, detail = within(_GRACE_SECONDS, planned["path"], probe)
-        return status, detail
+
+def use(planned: Planned, users: list[str]) -> Verdict:
+    if planned["per_user"] and not users:
+        return "warning", "Not tried, because nobody in the roster is active."
+    path = f"{planned['path']}/{users[0]}" if planned["per_user"] else planned["path"]
+    probe = partial(share_probe.use, path, "rw" in planned["options"])
+    status, detail = within(_GRACE_SECONDS, planned["path"], probe)
+    return status, detail

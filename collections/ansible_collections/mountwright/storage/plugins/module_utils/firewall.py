@@ -12,7 +12,8 @@ from .nfs_options import NFS_PORT, RDMA_PORT
 from .run import Run
 
 # Hardware RoCE passes the firewall by; Soft-RoCE (4791) and iWARP do not.
-_RDMA_PORTS = ((4791, "udp"), (RDMA_PORT, "tcp"))
+SOFT_ROCE = (4791, "udp")
+_RDMA_PORTS = (SOFT_ROCE, (RDMA_PORT, "tcp"))
 
 
 def is_active() -> bool:

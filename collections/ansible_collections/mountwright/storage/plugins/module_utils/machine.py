@@ -7,6 +7,7 @@ import platform
 import re
 
 from . import firewall, systemd
+from .beegfs.places import CONFIGS as BEEGFS_CONFIGS
 from .faults import Fault
 from .files import read
 from .run import Run
@@ -44,5 +45,6 @@ def inspect(run: Run, staged: bool) -> None:
     run.result.update(
         renderer="NetworkManager" if uses_manager else "networkd",
         ufw=firewall.is_active(),
+        mounts_beegfs=os.path.exists(BEEGFS_CONFIGS / "client.conf"),
         nfsd_threads=min(max(4 * processors(), 16), 256),
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import platform
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -14,20 +15,23 @@ from .minio.installation import Cluster
 from .mount_table import mounted_at
 from .run import Run
 from .verdicts import verdict_of
-from .verification import object_store_checks
+from .verification import Check, beegfs_checks, object_store_checks
 
 _MOUNT_SECONDS = 10
 
 
-def look(run: Run, plan: dict[str, Any], minio: Cluster) -> None:
+def look(run: Run, plan: dict[str, Any], minio: Cluster, beegfs: Cluster) -> None:
     live = network.devices() if plan["links"] else {}
     silent: set[str] = set()
+    on_beegfs = _results(beegfs_checks(plan, beegfs, None))
     run.result["status"] = {
         "kernel": platform.release(),
         "links": [_link(link, live, plan["link_speeds"][link["interface"]]) for link in plan["links"]],
-        "mounts": [_mount(mount, silent) for mount in plan["mounts"]],
+        "mounts": [_mount(mount, silent) for mount in plan["mounts"] if mount["type"] == "nfs"]
+        + _beegfs_mounts(on_beegfs),
         "volumes": [_volume(name, volume) for name, volume in plan["volumes"].items()],
-        "minio": _object_store(plan, minio),
+        "minio": _results(object_store_checks(plan, minio)),
+        "beegfs": [each for each in on_beegfs if each["check"] != "mount"],
         "notes": [{"status": status, "detail": detail} for _, status, detail in _others(plan) if status != "ok"],
         "machine_id": identity.machine_id_digest(),
         "host_keys": [identity.fingerprint(key) for key in identity.host_keys()],
@@ -39,11 +43,21 @@ def _others(plan: dict[str, Any]) -> list[gb10.Finding]:
     return [*gb10.for_plan(plan), *(("server", *verdict) for verdict in served)]
 
 
-def _object_store(plan: dict[str, Any], cluster: Cluster) -> list[dict[str, str]]:
+def _results(checks: Iterable[Check]) -> list[dict[str, str]]:
     return [
         dict(zip(("check", "subject", "status", "detail"), (kind, subject, *verdict_of(check))))
-        for kind, subject, check in object_store_checks(plan, cluster)
+        for kind, subject, check in checks
         if kind != "frames"
+    ]
+
+
+def _beegfs_mounts(results: list[dict[str, str]]) -> list[dict[str, Any]]:
+    is_on_tcp = any("TCP" in each["detail"] for each in results if each["subject"] == "transport")
+    transport = "tcp" if is_on_tcp else "rdma" if any(each["detail"].startswith("RDMA") for each in results) else None
+    return [
+        {"path": each["subject"], "transport": transport, "status": each["status"], "detail": each["detail"]}
+        for each in results
+        if each["check"] == "mount"
     ]
 
 

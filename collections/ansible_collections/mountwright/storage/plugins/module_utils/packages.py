@@ -23,10 +23,11 @@ def missing(names: list[str]) -> list[str]:
 
 def converge(run: Run, names: list[str], start_services: bool) -> None:
     if wanted := missing(names):
-        run.do(f"install {', '.join(wanted)}", lambda: _install(wanted, start_services))
+        run.do(f"install {', '.join(wanted)}", lambda: install(wanted, start_services))
 
 
-def _install(names: list[str], start_services: bool) -> None:
+def install(names: list[str], start_services: bool) -> None:
+    """By name or by file."""
     env = {"DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
     if not start_services:
         env["SYSTEMD_OFFLINE"] = "1"
@@ -39,7 +40,7 @@ def _install(names: list[str], start_services: bool) -> None:
 
 
 def drivers_in(simulation: str) -> list[str]:
-    return _DRIVERS.findall(simulation)
+    return [name for name in _DRIVERS.findall(simulation) if name != "beegfs-client-dkms"]
 
 
 def _spare_drivers(names: list[str]) -> None:

@@ -42,8 +42,10 @@ def _no_module() -> str:
 
 def missing_locally(address: str, own: bool = False) -> str | None:
     """For traffic to `address`, or on it if it is our `own`."""
-    if not module_is_available():
-        return _no_module()
+    return no_device(address, own) if module_is_available() else _no_module()
+
+
+def no_device(address: str, own: bool = False) -> str | None:
     capable = _interfaces()
     if not capable:
         return "device: this host has no RDMA device. Check the NIC's driver and cable, or use `transport: tcp`."

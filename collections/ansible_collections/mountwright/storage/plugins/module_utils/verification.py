@@ -8,6 +8,8 @@ from itertools import chain
 from typing import Any
 
 from . import client_checks, gb10, identity, lldp, netplan, roce, server_checks
+from .beegfs import checks as on_beegfs
+from .beegfs.places import MANAGEMENT_PORT
 from .minio import client as minio_client
 from .minio.health import Health
 from .minio.installation import Cluster
@@ -22,11 +24,19 @@ Check = tuple[str, str, Callable[[], tuple[str, str]]]
 
 
 def verify(
-    run: Run, plan: dict[str, Any], people: list[Person], groups: dict[str, int], minio: Cluster, accept_staged: bool
+    run: Run,
+    plan: dict[str, Any],
+    people: list[Person],
+    groups: dict[str, int],
+    minio: Cluster,
+    beegfs: Cluster,
+    accept_staged: bool,
 ) -> None:
     if not plan["staged"]:
         lldp.announce(plan["name"], plan["links"])
-    report(run, _rows(plan, chain(_checks(plan, people, groups), object_store_checks(plan, minio))), accept_staged)
+    users = [person["user"] for person in people if person["state"] == "active"]
+    services = chain(beegfs_checks(plan, beegfs, users), object_store_checks(plan, minio))
+    report(run, _rows(plan, chain(_checks(plan, people, groups), _nfs_checks(plan, users), services)), accept_staged)
 
 
 def _rows(plan: dict[str, Any], checks: Iterable[Check]) -> list[Row]:
@@ -43,21 +53,38 @@ def _checks(plan: dict[str, Any], people: list[Person], groups: dict[str, int]) 
             yield "speed", interface, partial(client_checks.speed, interface, speed)
     for nic in plan["roce"]:
         yield "roce", nic["interface"], partial(roce.check, nic)
+    for name, volume in plan["volumes"].items():
+        if volume["disks"]:
+            yield "array", name, partial(server_checks.array, name, volume)
+        yield "volume", name, partial(server_checks.filesystem, name, volume)
     if plan["nfs_server"]:
         yield from _server_checks(plan, people)
-    for server in sorted({server_of(mount["source"]) for mount in plan["mounts"]}):
-        if link := client_checks.link_towards(server, plan["links"]):
-            yield "frames", server, partial(client_checks.frames, server, link["mtu"])
     if plan["accounts"]:
         yield "accounts", "roster", partial(converge.check, people, groups, plan["accounts"])
-    if plan["mounts"]:
+
+
+def _nfs_checks(plan: dict[str, Any], users: list[str]) -> Iterator[Check]:
+    own = [mount for mount in plan["mounts"] if mount["type"] == "nfs"]
+    for server in sorted({server_of(mount["source"]) for mount in own}):
+        if link := client_checks.link_towards(server, plan["links"]):
+            yield "frames", server, partial(client_checks.frames, server, link["mtu"])
+    if own:
         yield "identity", "nfs", partial(identity.check_nfs_id, plan["name"])
-    users = [person["user"] for person in people if person["state"] == "active"]
-    mounts = client_checks.MountChecks(plan["mounts"])
-    for mount in plan["mounts"]:
+    mounts = client_checks.MountChecks(own)
+    for mount in own:
         yield "mount", mount["path"], partial(mounts.mount, mount)
         if mount["path"] in mounts.usable:
-            yield "use", mount["path"], partial(mounts.use, mount, users)
+            yield "use", mount["path"], partial(client_checks.use, mount, users)
+
+
+def beegfs_checks(plan: dict[str, Any], cluster: Cluster, users: list[str] | None) -> Iterator[Check]:
+    if not plan["beegfs"]:
+        return
+    manager = cluster["management"]["address"]
+    if manager != plan["beegfs"]["address"] and (link := client_checks.link_towards(manager, plan["links"])):
+        yield "frames", manager, partial(client_checks.frames, manager, link["mtu"], MANAGEMENT_PORT)
+    yield from on_beegfs.of_server(cluster, plan["name"])
+    yield from on_beegfs.of_client(cluster, plan, users)
 
 
 def object_store_checks(plan: dict[str, Any], cluster: Cluster) -> Iterator[Check]:
@@ -76,10 +103,6 @@ def object_store_checks(plan: dict[str, Any], cluster: Cluster) -> Iterator[Chec
 
 
 def _server_checks(plan: dict[str, Any], people: list[Person]) -> Iterator[Check]:
-    for name, volume in plan["volumes"].items():
-        if volume["disks"]:
-            yield "array", name, partial(server_checks.array, name, volume)
-        yield "volume", name, partial(server_checks.filesystem, name, volume)
     for folder in plan["folders"]:
         if folder["quota_bytes"]:
             yield "quota", folder["share"], partial(server_checks.quota, folder)

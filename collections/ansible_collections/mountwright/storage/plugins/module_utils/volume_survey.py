@@ -29,6 +29,14 @@ class Survey:
         return f"{PREFIX}{self.name}"[:12]  # XFS stores no more
 
     @property
+    def filesystem(self) -> str:
+        return "ext4" if self.target_role == "meta" else "xfs"
+
+    @property
+    def target_role(self) -> str | None:
+        return (self.volume.get("beegfs") or {}).get("role")
+
+    @property
     def is_drive(self) -> bool:
         return "slot" in self.volume
 
@@ -141,14 +149,14 @@ def needs_format(survey: Survey, array: Disk, array_uuid: str) -> bool:
     unfinished = array.half_formatted and array.uuid == survey.recorded.get("fs_uuid")
     if array.unreadable:
         raise Fault(f"The array of volume {survey.name} cannot be read ({array.unreadable}). See /proc/mdstat.")
-    if array.signatures == ["xfs"] and not array.half_formatted:
+    if array.signatures == [survey.filesystem] and not array.half_formatted:
         return False
     if not array.busy and (survey.wholly_consented or (awaited and (unfinished or not array.signatures))):
         return True
     found = array.contents if array.signatures else "no recognisable filesystem"
     raise Fault(
         f"The array of volume {survey.name} ({array.path}) holds {found}, and this server has no record that it awaits "
-        "its first format. It may be damaged: try `xfs_repair -n` on it. To format it, name each disk with --erase."
+        "its first format. It may be damaged: check it without repairs. To format it, name each disk with --erase."
     )
 
 
@@ -156,7 +164,7 @@ def keeps_device(survey: Survey) -> bool:
     """True if a ready device holds this volume's filesystem, false if it may be formatted."""
     (device,) = survey.disks
     recorded = device.uuid == survey.recorded.get("fs_uuid")
-    if device.signatures == ["xfs"] and (recorded or device.label == survey.label):
+    if device.signatures == [survey.filesystem] and (recorded or device.label == survey.label):
         if not device.half_formatted:
             return True
         if recorded and survey.recorded.get("awaits_format"):

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import arrays, disks, systemd
+from . import arrays, disks, filesystems, systemd
 from .commands import execute
 from .faults import Fault, raise_all
 from .files import OwnedFiles
@@ -21,6 +21,7 @@ from .unit_names import unit_name
 from .volume_survey import Survey, keeps_array, keeps_device, needs_format
 
 RECORD = Path("/var/lib/mountwright/volumes.json")
+_TITLES = {"xfs": "XFS", "ext4": "ext4"}
 _NOT_MADE_YET = "00000000-0000-0000-0000-000000000000"
 
 
@@ -127,7 +128,9 @@ class _Builder:
         if not self.run.check_mode:
             self._decide_filesystem(self._device())()
         elif self.survey.wholly_consented or self.survey.recorded.get("awaits_format"):
-            self.run.do(f"FORMAT volume {self.name}, unless its array turns out to hold XFS", self._make_filesystem)
+            self.run.do(
+                f"FORMAT volume {self.name}, unless its array turns out to hold a filesystem", self._make_filesystem
+            )
 
     def _adopt(self, found: disks.Disk) -> None:
         self.fs_uuid = found.uuid
@@ -155,18 +158,14 @@ class _Builder:
 
     def _format(self) -> None:
         self.fs_uuid = _NOT_MADE_YET if self.run.check_mode else str(uuid.uuid4())
-        self.run.do(f"make an XFS filesystem for volume {self.name}", self._make_filesystem)
+        self.run.do(
+            f"make an {_TITLES[self.survey.filesystem]} filesystem for volume {self.name}", self._make_filesystem
+        )
 
     def _make_filesystem(self) -> None:
         self._remember(awaits_format=True)
-        # -K: discarding a parity array can take hours.
-        options = ["-f", "-K", "-L", self.survey.label, "-m", f"uuid={self.fs_uuid}"]
-        # Said outright, since mkfs.xfs ignores the stripe that a small array reports.
-        if chunk := self.volume["chunk_bytes"]:
-            width = self.volume["data_disks"] or arrays.stripe_bytes(self._device()) // chunk
-            options += ["-d", f"su={chunk},sw={max(width, 1)}"]
         execute("udevadm", "settle", "--timeout=30", check=False)
-        execute("mkfs.xfs", *options, self._device(), seconds=1800)
+        execute(*filesystems.command(self.survey, self.fs_uuid, self._device()), seconds=3600)
         self._remember(awaits_format=False)
         execute("udevadm", "trigger", "--settle", self._device(), seconds=120)
 
@@ -185,6 +184,8 @@ class _Builder:
             "name": self.name,
             "mount": self.volume["mount"],
             "fs_uuid": self.fs_uuid,
+            "filesystem": self.survey.filesystem,
+            "options": filesystems.mount_options(self.survey),
             "label": self.survey.label if self.survey.is_drive else None,
             "array_uuid": self.array_uuid,
             "mdadm_uuid": self.array_uuid and arrays.mdadm_uuid(self.array_uuid),

@@ -8,6 +8,10 @@ options:
     description: The host's part of the plan.
     type: dict
     required: true
+  beegfs:
+    description: BeeGFS's part of the plan.
+    type: dict
+    default: {}
   minio:
     description: The object store's part of the plan.
     type: dict
@@ -18,4 +22,4 @@ from ..module_utils.adapter import MAPPING, OPTIONAL_MAPPING, run_module
 from ..module_utils.overview import look
 
 if __name__ == "__main__":
-    run_module(look, plan=MAPPING, minio=OPTIONAL_MAPPING)
+    run_module(look, plan=MAPPING, beegfs=OPTIONAL_MAPPING, minio=OPTIONAL_MAPPING)

@@ -17,6 +17,10 @@ options:
     description: Their numbers, by name.
     type: dict
     required: true
+  beegfs:
+    description: BeeGFS's part of the plan.
+    type: dict
+    default: {}
   minio:
     description: The object store's part of the plan.
     type: dict
@@ -31,4 +35,12 @@ from ..module_utils.adapter import FLAG, ITEMS, MAPPING, OPTIONAL_MAPPING, run_m
 from ..module_utils.verification import verify
 
 if __name__ == "__main__":
-    run_module(verify, plan=MAPPING, people=ITEMS, groups=MAPPING, minio=OPTIONAL_MAPPING, accept_staged=FLAG)
+    run_module(
+        verify,
+        plan=MAPPING,
+        people=ITEMS,
+        groups=MAPPING,
+        beegfs=OPTIONAL_MAPPING,
+        minio=OPTIONAL_MAPPING,
+        accept_staged=FLAG,
+    )

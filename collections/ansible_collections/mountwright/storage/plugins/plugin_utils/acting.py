@@ -23,3 +23,13 @@ def attempt(action: Any, work: Callable[[Run], None], warns_as: str) -> dict[str
 
 def vault_secrets(action: Any) -> list[Any]:
     return list(action._loader._vault.secrets or [])
+
+
+def surveys_of(task_vars: dict[str, Any], registered: list[str]) -> dict[str, Any]:
+    """For each host that is still in the play, the `survey` of the first of these variables that has one."""
+    surveys = {}
+    for host in task_vars["ansible_play_hosts"]:
+        results = [task_vars["hostvars"][host].get(name, {}) for name in registered]
+        if found := [result["survey"] for result in results if "survey" in result]:
+            surveys[host] = found[0]
+    return surveys

@@ -31,11 +31,11 @@ class Pair:
     key: str
 
 
-def new_authority(title: str, domain: str) -> Pair:
-    """It can vouch for addresses, and for no name outside `domain`."""
-    limits = x509.NameConstraints(permitted_subtrees=[x509.DNSName(domain)], excluded_subtrees=None)
+def new_authority(title: str, domain: str | None) -> Pair:
+    """With a `domain`, it can vouch for addresses, and for no name outside that."""
+    limits = [(x509.NameConstraints([x509.DNSName(domain)], None), True)] if domain else []
     extensions = [(x509.BasicConstraints(ca=True, path_length=0), True), (_usage(*_USAGES_OF_A_CA), True)]
-    return _issue(title, [*extensions, (limits, True)], _AUTHORITY_DAYS, None)
+    return _issue(title, [*extensions, *limits], _AUTHORITY_DAYS, None)
 
 
 def new_server(title: str, names: Iterable[str], authority: Pair | None, days: int = SERVER_DAYS) -> Pair:
@@ -93,7 +93,7 @@ def _signer(authority: Pair) -> tuple[ec.EllipticCurvePrivateKey, x509.Name]:
     raise Fault("The lab CA's key is damaged, or is not that of its certificate. Restore both from a backup.")
 
 
-def _as_pem(content: bytes) -> bytes | None:
+def as_pem(content: bytes) -> bytes | None:
     """As editors save it too; None for DER."""
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = content.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
@@ -103,7 +103,7 @@ def _as_pem(content: bytes) -> bytes | None:
 
 def read_certificates(content: bytes, source: object) -> str:
     try:
-        pem = _as_pem(content)
+        pem = as_pem(content)
         chain = x509.load_pem_x509_certificates(pem) if pem else [x509.load_der_x509_certificate(content)]
     except (ValueError, x509.InvalidVersion):
         raise Fault(f"{source} holds no certificate. Save it as PEM or DER.") from None
@@ -112,7 +112,7 @@ def read_certificates(content: bytes, source: object) -> str:
 
 def read_key(content: bytes, source: object) -> str:
     try:
-        pem = _as_pem(content)
+        pem = as_pem(content)
         key = (
             serialization.load_pem_private_key(pem, None) if pem else serialization.load_der_private_key(content, None)
         )

@@ -2,8 +2,8 @@
 
 import fcntl
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,13 @@ from ansible.parsing.vault import VaultLib, is_encrypted
 
 from ..module_utils.faults import Fault
 from ..module_utils.files import replace
+from ..module_utils.run import Run
 
 # Ansible passes over a hidden folder, and would take any other for a part of the inventory.
 FOLDER = ".mountwright"
-_IGNORED = "# Secrets that are not in a vault. Back them up by other means.\n*.key\n"
+_IGNORED = (
+    "# Secrets that are not in a vault, and copies of a database. Back them up by other means.\n*.key\n*.sqlite\n"
+)
 
 
 def read_file(path: Path, vault: Sequence[Any]) -> bytes:
@@ -48,13 +51,19 @@ class KeptSecrets:
 
     def write_secret(self, name: str, text: str) -> None:
         """`name` ends in .key."""
+        self.write_public(".gitignore", _IGNORED)
         if self.vault:
             label, password = self.vault[0]
             encrypted = VaultLib(list(self.vault)).encrypt(text, password, vault_id=label)
             replace(self.folder / f"{name}.vault", encrypted.decode(), 0o600)
         else:
-            self.write_public(".gitignore", _IGNORED)
             replace(self.folder / name, text, 0o600)
+
+    def make_once(self, run: Run, what: str, is_missing: Callable[[], bool], make: Callable[[], None]) -> None:
+        if is_missing():
+            with nullcontext() if run.check_mode else locked(self.folder):
+                if is_missing():
+                    run.do(f"make {what} in {self.folder}", make)
 
 
 @contextmanager

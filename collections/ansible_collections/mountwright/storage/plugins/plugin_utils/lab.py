@@ -7,18 +7,26 @@ from pathlib import Path
 from typing import Any
 
 from . import spellings
-from .model import MAX_SHARES, Drive, Link, Network, NfsOptions, NfsServer, People, Share, Switch, Volume
+from .beegfs.settings import Beegfs, parse_beegfs, without_paid
+from .model import MAX_SHARES, Drive, Link, Network, NfsOptions, NfsServer, People, Share, Switch, Target, Volume
 from .object_store.settings import ObjectStore, parse_object_store
 from .people.cells import account_name, account_number
 from .people.sheets import Sheet
 from .problems import Problems
 from .reader import Reader
 
-LAB_VARIABLES = ("lab_networks", "lab_shares", "lab_people", "lab_minio")
-HOST_VARIABLES = ("lab_links", "lab_volumes", "lab_drives", "lab_nfs", "lab_nfs_server", "lab_state", "lab_staged")
+LAB_VARIABLES = ("lab_networks", "lab_shares", "lab_people", "lab_minio", "lab_beegfs")
+HOST_VARIABLES = (
+    "lab_links",
+    "lab_volumes",
+    "lab_drives",
+    "lab_nfs",
+    "lab_nfs_server",
+    "lab_state",
+    "lab_staged",
+    "lab_beegfs_id",
+)
 SWITCH_VARIABLES = ("lab_switch", "lab_staged")
-# Part of the contract, accepted, and not acted on yet. Their values are never read, so they need no secret.
-LATER_VARIABLES = ("lab_beegfs", "lab_beegfs_id")
 # Read by roles alone, so that planning needs no secret.
 SECRET_VARIABLES = ("lab_password_hashes", "lab_minio_root_user", "lab_minio_root_password", "lab_minio_secret_keys")
 
@@ -41,6 +49,8 @@ class Declared:
     roster: Sheet | None = None
     issued_uids: dict[int, str] = field(default_factory=dict)
     roster_path: Path | None = None
+    has_licence: bool = False
+    """Whether the file that `lab_beegfs.licence` names is there."""
     folder: Path = Path()
     """The inventory's own, which relative paths start from."""
     logins: dict[str, str] = field(default_factory=dict)
@@ -55,6 +65,9 @@ class Host:
     volumes: dict[str, Volume]
     drives: dict[int, Drive]
     """By slot, in rising order."""
+    targets: dict[str, Target]
+    """By volume."""
+    beegfs_id: int | None
     nfs: NfsOptions
     nfs_by_server: dict[str, NfsOptions]
     nfs_server: NfsServer
@@ -73,6 +86,7 @@ class Lab:
     people: People = field(default_factory=People)
     people_groups: dict[str, int] = field(default_factory=dict)
     minio: ObjectStore | None = None
+    beegfs: Beegfs | None = None
 
     def group(self, name: str) -> list[str]:
         return self.declared.groups.get(name, [])
@@ -100,6 +114,7 @@ def parse_lab(declared: Declared, problems: Problems) -> Lab:
         if (number := reader.value(account_number, "" if raw is None else raw, f"lab_people.groups.{key}")) and group:
             lab.people_groups[group] = number
     lab.minio = parse_object_store(declared.lab.get("lab_minio"), reader)
+    lab.beegfs = parse_beegfs(declared.lab.get("lab_beegfs"), reader)
     for name in lab.group("switches"):
         _parse_switch(lab, name, Reader(problems, name))
     return lab
@@ -132,10 +147,19 @@ def _parse_host(name: str, values: Mapping[str, Any], reader: Reader) -> Host:
     for server, raw in overrides.items():
         if override := reader.entry(NfsOptions, raw, f"lab_nfs.servers.{server}"):
             by_server[server] = options.model_copy(update=override.model_dump(exclude_unset=True))
+    volumes, targets = reader.named(Volume, values.get("lab_volumes"), "lab_volumes"), {}
+    for key, volume in volumes.items():
+        path = f"lab_volumes.{key}.beegfs"
+        if volume.beegfs is not None and (
+            target := reader.entry(Target, without_paid(volume.beegfs, path, reader), path)
+        ):
+            targets[key] = target
     return Host(
         name=name,
         links=reader.numbered(Link, values.get("lab_links"), "lab_links"),
-        volumes=reader.named(Volume, values.get("lab_volumes"), "lab_volumes"),
+        volumes=volumes,
+        targets=targets,
+        beegfs_id=reader.value(spellings.beegfs_id, values.get("lab_beegfs_id"), "lab_beegfs_id"),
         drives=_parse_drives(values.get("lab_drives"), reader),
         nfs=options,
         nfs_by_server=by_server,

@@ -66,6 +66,13 @@ class Link(Entry):
     """`false` when something else configures this link, as on a host with a single NIC. It is only verified."""
 
 
+class Target(Entry):
+    role: Annotated[str, BeforeValidator(read.one_of("meta", "storage", metadata="meta"))]
+    """`meta` gets ext4, and `storage` XFS. The host must be in the group of that role."""
+    id: Annotated[int, BeforeValidator(read.beegfs_id)] | None = None
+    """1 to 65535, unique within the role, and fixed for life. A metadata target is a node too, with this number."""
+
+
 class Volume(Entry):
     mount: Annotated[str, BeforeValidator(read.volume_folder)]
     """Where the server mounts it."""
@@ -89,7 +96,17 @@ class Volume(Entry):
     """RAID 5 and 6: md's worker threads for each NUMA node, capped at the number of processors."""
     stripe_cache: Annotated[int, within(17, 32768, "the kernel takes 17 to 32768 stripes")] = 8192
     """RAID 5 and 6: cached stripes, each costing one page for each disk; capped at 5% of memory."""
-    beegfs: Any = Field(default=None, json_schema_extra={"later": True})
+    beegfs: Any = None
+    """Makes it a BeeGFS target, which holds nothing else."""
+
+
+class Stripe(Entry):
+    chunk: Annotated[int, BeforeValidator(read.stripe_chunk)] | None = None
+    """A power of two from 64 KiB; BeeGFS starts with 512 KiB."""
+    targets: Annotated[int, within(1, 65535, "a file lies on at least one target")] | None = None
+    """How many targets each new file is spread over; BeeGFS starts with 4."""
+    folders: Any = None
+    """Folders inside the share, each with a `chunk` and `targets` of its own. They are made if they are missing."""
 
 
 class Drive(Entry):
@@ -125,9 +142,10 @@ class Share(Entry):
     mode: Annotated[str, BeforeValidator(read.file_mode)] | None = None
     """The folder's mode. A new folder gets `0755` if no client writes, `2775` if it has a `group`, and
     otherwise `1777`: everyone may add files, and nobody may remove another's."""
-    type: Annotated[str, BeforeValidator(read.one_of("nfs", "beegfs"))] = Field(
-        "nfs", json_schema_extra={"later": True}
-    )
+    type: Annotated[str, BeforeValidator(read.one_of("nfs", "beegfs"))] = "nfs"
+    """`nfs`, or `beegfs` in place of `server` and `volume`."""
+    stripe: Any = None
+    """With `type: beegfs`: the pattern for new files. By default it is left as it is."""
     per_user: Flag = False
     """Give each person in the roster a private folder in it. It is then `read-write`."""
     user_quota: Capacity | None = None

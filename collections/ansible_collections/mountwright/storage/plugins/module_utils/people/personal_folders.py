@@ -57,7 +57,7 @@ def converge(run: Run, folder: Folder, people: list[Person]) -> None:
     }
     do_for_each(run, f"make private folders in {root} for", new)
     housed = [person for person in people if person["user"] in found or person["user"] in new]
-    if quotas.are_on(folder["volume"]) or run.check_mode:
+    if quotas.are_on(folder["volume"]) or (run.check_mode and "stripe" not in folder):  # BeeGFS has none
         _keep_quotas(run, folder, housed)
 
 

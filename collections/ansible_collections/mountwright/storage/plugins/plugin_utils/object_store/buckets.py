@@ -4,10 +4,11 @@ import json
 from functools import partial
 from typing import Any
 
-from minio import Minio, MinioAdmin
 from minio.commonconfig import ENABLED, Filter
 from minio.lifecycleconfig import Expiration, LifecycleConfig, NoncurrentVersionExpiration, Rule
 from minio.versioningconfig import SUSPENDED, VersioningConfig
+
+from minio import Minio, MinioAdmin
 
 from ...module_utils.faults import raise_all
 from ...module_utils.run import Run

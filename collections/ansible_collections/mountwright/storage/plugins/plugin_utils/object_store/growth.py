@@ -71,7 +71,7 @@ class _Pool:
 
     def too_few_left(self, record: list[Recorded]) -> str | None:
         """A drive that cannot be seen yet counts as the pool's, unless its host is new to the pool."""
-        known = next((each["servers"] for each in record if self.could_be(each)), [])
+        known: list[str] = next((each["servers"] for each in record if self.could_be(each)), [])
         kept = [
             bool(drive.format) or (drive.seen is None and (not known or self.known_as[drive.host] in known))
             for drive in self.drives
@@ -89,7 +89,9 @@ class _Pool:
 def newest_record(surveys: Mapping[str, Survey]) -> list[Recorded]:
     """The pools that the cluster has, in order: as it says itself, or else as was last noted on its drives."""
     records = [survey["record"] for survey in surveys.values() if survey["record"]]
-    newest = max(records, key=lambda record: (record["is_live"], record["noted_at"]), default={"pools": []})
+    newest: dict[str, Any] = max(
+        records, key=lambda record: (record["is_live"], record["noted_at"]), default={"pools": []}
+    )
     return list(newest["pools"])
 
 

@@ -9,12 +9,12 @@ from ...module_utils.faults import Fault
 from ...module_utils.minio.installation import AUTHORITY, certified_names
 from ...module_utils.run import Run
 from .. import certificates
+from ..authority import LabAuthority
 from ..certificates import Pair
-from ..kept_secrets import KeptSecrets, locked, read_file
+from ..kept_secrets import KeptSecrets, read_file
 from ..planner.minio import OWN_DOMAIN
 from ..problems import some
 
-_CERTIFICATE, _KEY = "minio-ca.crt", "minio-ca.key"
 _MARK = "# The Mountwright lab CA for MinIO\n"
 
 
@@ -24,14 +24,17 @@ class Identities:
     kept: KeptSecrets
 
     @property
+    def own(self) -> LabAuthority:
+        return LabAuthority(self.kept, "minio", OWN_DOMAIN.lstrip("."))
+
+    @property
     def uses_lab_authority(self) -> bool:
         return bool(self.cluster["tls"] and not self.cluster["certificates"])
 
     def authority(self) -> str:
         """What servers and clients must trust. Empty if the system's own CAs do, or if the lab's is yet to be made."""
         if self.uses_lab_authority:
-            stored = self.kept.read(_CERTIFICATE).encode()
-            return _MARK + certificates.read_certificates(stored, self.kept.folder / _CERTIFICATE) if stored else ""
+            return _MARK + stored if (stored := self.own.certificate()) else ""
         path = Path(self.cluster["certificates"] or "") / "ca.crt"
         if self.cluster["tls"] and path.exists():
             return certificates.read_certificates(read_file(path, self.kept.vault), path)
@@ -45,34 +48,18 @@ class Identities:
         holders = [host for host, text in held if text.startswith(_MARK)]
         if holders and self.lacks_authority():
             raise Fault(
-                f"{self.kept.folder / _CERTIFICATE} is missing, and {some(holders)} trust that CA, so no new one is "
+                f"{self.own.path} is missing, and {some(holders)} trust that CA, so no new one is "
                 f"made. Restore the folder from a backup. If it is lost, remove {AUTHORITY} from every MinIO server, "
                 "and run site.yml on the whole lab."
             )
 
     def make_authority(self, run: Run) -> None:
-        if run.check_mode:
-            run.do(f"make the lab's CA in {self.kept.folder}", self._make_authority)
-            return
-        with locked(self.kept.folder):
-            if self.lacks_authority():
-                run.do(f"make the lab's CA in {self.kept.folder}", self._make_authority)
-
-    def _make_authority(self) -> None:
-        if self.kept.read(_KEY):
-            raise Fault(f"{self.kept.folder} has {_KEY} without {_CERTIFICATE}. Restore that, or move the key away.")
-        pair = certificates.new_authority("Mountwright lab CA", OWN_DOMAIN.lstrip("."))
-        self.kept.write_secret(_KEY, pair.key)
-        self.kept.write_public(_CERTIFICATE, pair.certificate)
+        self.kept.make_once(run, "the lab's CA", self.lacks_authority, self.own.make)
 
     def of(self, host: str) -> Pair | None:
-        """None where no certificate can be issued, as in a clone that lacks the CA's key."""
         if self.cluster["certificates"]:
             return self._given(host)
-        if not self.uses_lab_authority or self.lacks_authority() or not (key := self.kept.read(_KEY)):
-            return None
-        names = certified_names(self.cluster, host)
-        return certificates.new_server(f"MinIO on {host}", names, Pair(self.authority(), key))
+        return self.own.issue(f"MinIO on {host}", certified_names(self.cluster, host)) if self.cluster["tls"] else None
 
     def _given(self, host: str) -> Pair:
         folder = Path(self.cluster["certificates"])

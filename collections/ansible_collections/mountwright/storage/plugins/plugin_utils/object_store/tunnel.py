@@ -13,6 +13,7 @@ import urllib3
 from ...module_utils.faults import Fault
 
 _SECONDS = 60
+_POOLS: dict[str, Any] = {"http": urllib3.HTTPConnectionPool, "https": urllib3.HTTPSConnectionPool}
 
 
 @contextmanager
@@ -28,8 +29,8 @@ def http_through(ssh: Sequence[str] | None, authority: str) -> Iterator[urllib3.
 
         def connect(_: Any) -> socket.socket:
             ours, theirs = socket.socketpair()
-            with theirs:
-                relay = stack.enter_context(subprocess.Popen(ssh or (), stdin=theirs, stdout=theirs, stderr=said))
+            with theirs, theirs.makefile("rb") as end:
+                relay = stack.enter_context(subprocess.Popen(ssh or (), stdin=end, stdout=end, stderr=said))
             stack.callback(relay.kill)
             ours.settimeout(_SECONDS)
             return ours
@@ -37,9 +38,10 @@ def http_through(ssh: Sequence[str] | None, authority: str) -> Iterator[urllib3.
         http = stack.enter_context(urllib3.PoolManager(timeout=_SECONDS, retries=retries, ssl_context=context))
         if ssh:
             http.pool_classes_by_scheme = {
-                scheme: type("Pool", (pool,), {"ConnectionCls": type("Relayed", (plain,), {"_new_conn": connect})})
-                for scheme, pool in http.pool_classes_by_scheme.items()
-                for plain in [pool.ConnectionCls]
+                scheme: type(
+                    "Pool", (pool,), {"ConnectionCls": type("Relayed", (pool.ConnectionCls,), {"_new_conn": connect})}
+                )
+                for scheme, pool in _POOLS.items()
             }
         try:
             yield http

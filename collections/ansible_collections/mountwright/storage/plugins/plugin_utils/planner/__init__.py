@@ -4,6 +4,7 @@ from typing import Any
 
 from ..lab import Declared, Lab, parse_lab
 from ..problems import Problems
+from .beegfs import mounts_of, plan_beegfs, plan_beegfs_host
 from .exports import plan_nfs_server
 from .groups import SERVER_GROUPS, check_groups, check_variables, left_out
 from .links import check_networks, plan_links
@@ -32,7 +33,9 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
     minio = plan_minio(lab, links, drives, problems)
     endpoints = plan_minio_clients(lab, minio, links, problems)
     shares = plan_shares(lab, volumes, problems)
-    mounts = MountPlanner(lab, links, shares, problems).plan()
+    on_nfs, on_beegfs = ([each for each in shares if each.declared.type == kind] for kind in ("nfs", "beegfs"))
+    mounts = MountPlanner(lab, links, on_nfs, problems).plan()
+    beegfs = plan_beegfs(lab, links, volumes, on_beegfs, problems)
 
     hosts: dict[str, dict[str, Any]] = {}
     servers = {name for group in SERVER_GROUPS for name in lab.group(group)}
@@ -43,19 +46,22 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
             "staged": lab.hosts[name].staged,
             "retired": lab.hosts[name].retired,
             "links": [link.as_json() for link in links[name]],
-            "mounts": [mount.as_json() for mount in mounts.get(name, [])],
+            "mounts": [mount.as_json() for mount in mounts.get(name, [])] + mounts_of(name, beegfs, on_beegfs),
             "volumes": volumes.get(name, {}),
             "drives": drives[name],
             "minio_client": endpoints.get(name),
+            "beegfs": plan_beegfs_host(name, beegfs, links[name]),
             "folders": [],
             "exports": [],
             "nfs_server": None,
         }
     for name in lab.group("nfs_servers"):
-        hosts[name] |= plan_nfs_server(lab.hosts[name], shares, mounts)
+        hosts[name] |= plan_nfs_server(lab.hosts[name], on_nfs, mounts)
     switches = plan_switches(lab, links, problems)
     people = plan_people(lab, problems)
-    finish_folders(lab, hosts, people, problems)
+    finish_folders(
+        lab, [each for part in (*hosts.values(), beegfs) for each in part.get("folders", ())], people, problems
+    )
     nics, speeds = lossless_nics(switches, hosts), link_speeds(switches, links, problems)
     for name, host in hosts.items():
         host["roce"], host["link_speeds"] = nics[name], speeds[name]
@@ -66,6 +72,7 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
         "hosts": hosts,
         "switches": switches,
         "minio": minio,
+        "beegfs": beegfs,
         "people": people,
         "groups": lab.people_groups,
         "left_out": left_out(lab, problems),

@@ -24,7 +24,7 @@ def plan_nfs_server(host: Host, shares: list[PlannedShare], mounts: dict[str, li
                 if route.options.transport == "rdma":
                     rdma_required[route.address] = rdma_required.get(route.address) or not route.options.fallback
     return {
-        "folders": [_folder(share) for share in own],
+        "folders": [folder_of(share) for share in own],
         "exports": [
             _export(share, writable, allowed[share.name, writable])
             for share in own
@@ -49,7 +49,7 @@ def _export(share: PlannedShare, writable: bool, links: list[PlannedLink]) -> di
     }
 
 
-def _folder(share: PlannedShare) -> dict[str, Any]:
+def folder_of(share: PlannedShare) -> dict[str, Any]:
     declared = share.declared
     mode_if_written = "2775" if declared.group else "1777"
     is_written = (declared.access == "read-write" or declared.writers) and not declared.per_user

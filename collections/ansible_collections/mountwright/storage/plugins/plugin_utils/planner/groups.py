@@ -2,13 +2,14 @@
 
 import re
 
-from ..lab import HOST_VARIABLES, LAB_VARIABLES, LATER_VARIABLES, SECRET_VARIABLES, SWITCH_VARIABLES, Lab
+from ..lab import HOST_VARIABLES, LAB_VARIABLES, SECRET_VARIABLES, SWITCH_VARIABLES, Lab
 from ..model import Share
 from ..problems import Problems, nearest, some
 
-SERVER_GROUPS = ("nfs_servers", "minio_servers")
+BEEGFS_GROUPS = ("beegfs_mgmt", "beegfs_meta", "beegfs_storage")
+SERVER_GROUPS = ("nfs_servers", "minio_servers", *BEEGFS_GROUPS)
 GROUPS = (*SERVER_GROUPS, "clients", "switches")
-LATER_GROUPS = ("beegfs_mgmt", "beegfs_meta", "beegfs_storage", "archive_servers")
+LATER_GROUPS = ("archive_servers",)
 KNOWN_GROUPS = (*GROUPS, *LATER_GROUPS)
 READ_VARIABLES = (*LAB_VARIABLES, *HOST_VARIABLES, *SWITCH_VARIABLES, *SECRET_VARIABLES)
 _FOR_A_REJOIN = ("lab_host_key", "lab_address", "lab_first_user", "lab_admin_key", "lab_new_identity")
@@ -47,7 +48,7 @@ def _check_near_miss(lab: Lab, group: str, meant: str, strays: list[str], proble
 
 
 def check_variables(lab: Lab, problems: Problems) -> None:
-    known = (*READ_VARIABLES, *LATER_VARIABLES)
+    known = READ_VARIABLES
     for name, hosts in lab.declared.other_variables.items():
         host = hosts[0] if len(hosts) == 1 else None
         if name in CONSENT_VARIABLES:
@@ -62,17 +63,14 @@ def check_variables(lab: Lab, problems: Problems) -> None:
 
 
 def is_for_later(lab: Lab, share: Share) -> bool:
-    return share.type != "nfs" or (share.per_user and bool(lab.people.directory) and not lab.people.roster)
+    return share.per_user and bool(lab.people.directory) and not lab.people.roster
 
 
 def left_out(lab: Lab, problems: Problems) -> list[str]:
     """Settings of the contract that this version accepts and does not act on."""
     paths = [f"groups.{group}" for group in LATER_GROUPS if lab.group(group)]
-    paths += [name for name in LATER_VARIABLES if name in lab.declared.other_variables]
     paths += ["lab_people.directory"] if lab.people.directory else []
     paths += [f"lab_shares.{name}" for name, share in lab.shares.items() if is_for_later(lab, share)]
-    volumes = [item for host in lab.hosts.values() for item in host.volumes.items()]
-    paths += sorted({f"lab_volumes.{name}" for name, volume in volumes if volume.beegfs is not None})
     for path in paths:
         problems.warn(path, "left out, because this version does not build it yet", "Set it up by other means.")
     return paths

@@ -168,7 +168,7 @@ def addresses_on(
         if own := [link for link in links[host] if link.declared.network == network]:
             addresses[host] = str(own[0].address)
         elif not any(link.network == network for link in lab.hosts[host].links.values()):
-            problems.error("lab_links", f"the host serves on {network}, and has no link there", "Add one.", host=host)
+            problems.error("lab_links", f"the host needs {network}, and has no link there", "Add one.", host=host)
     return addresses
 
 

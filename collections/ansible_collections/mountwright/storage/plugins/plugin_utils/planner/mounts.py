@@ -35,6 +35,7 @@ class PlannedMount:
         on_tcp = mount_options(nfs.version, "tcp", nfs.nconnect or _TCP_CONNECTIONS, self.writable)
         on_rdma = mount_options(nfs.version, "rdma", nfs.nconnect or 1, self.writable)
         return {
+            "type": "nfs",
             "share": self.share.name,
             "path": self.share.declared.mount,
             "source": f"{self.route.address}:{self.share.path}",

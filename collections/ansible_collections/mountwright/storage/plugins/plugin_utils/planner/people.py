@@ -63,10 +63,10 @@ def _check(lab: Lab, person: Person, groups_by_number: dict[int, str], logins: s
         problems.warn(ROSTER, reason, "Use one from 2000.", found=person.uid)
 
 
-def finish_folders(lab: Lab, hosts: dict[str, Planned], people: list[Planned], problems: Problems) -> None:
+def finish_folders(lab: Lab, folders: list[Planned], people: list[Planned], problems: Problems) -> None:
     """Owners become numbers, which check mode can use before the accounts exist."""
     users = {person["user"]: person["uid"] for person in people}
-    for folder in (folder for host in hosts.values() for folder in host["folders"]):
+    for folder in folders:
         for key, numbers in (("owner", users), ("group", users | lab.people_groups)):
             folder[key] = str(numbers[folder[key]]) if folder[key] in numbers else folder[key]
         if per_user := folder["per_user"]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import combinations
 
+from ...module_utils.beegfs.places import ROOT as BEEGFS_ROOT
+from ..beegfs.settings import PAID
 from ..lab import Lab
 from ..model import Share
 from ..problems import NO_VALUE, Problems, some, suggest
@@ -19,7 +21,7 @@ class PlannedShare:
     name: str
     declared: Share
     server: str
-    """One of our hosts, or the address of a server that others run."""
+    """One of our hosts, the address of a server that others run, or BeeGFS."""
     path: str
     volume_mount: str | None
     """None on a server that others run."""
@@ -39,7 +41,7 @@ def plan_shares(lab: Lab, volumes: Volumes, problems: Problems) -> list[PlannedS
         if is_for_later(lab, share) or problems.reported(f"lab_shares.{name}.type"):
             continue
         check.personal_settings()
-        if place := check.foreign_place() if check.given("source") else check.own_place(volumes):
+        if place := check.place(volumes):
             server, path, volume_mount = place
             planned.append(PlannedShare(name, share, server, path, volume_mount, clients, writers))
     _check_client_mounts(mountable, volumes, problems)
@@ -113,6 +115,22 @@ class _ShareCheck:
     def given_wrongly(self, key: str) -> bool:
         return self.problems.reported(f"{self.path}.{key}")
 
+    def place(self, volumes: Volumes) -> tuple[str, str, str | None] | None:
+        if self.share.type == "beegfs":
+            return self.place_in_beegfs()
+        if self.share.stripe is not None:
+            self.refuse("stripe", "only BeeGFS stripes files", "Remove it, or add `type: beegfs`.")
+        return self.foreign_place() if self.given("source") else self.own_place(volumes)
+
+    def place_in_beegfs(self) -> tuple[str, str, str]:
+        for key in ("server", "volume", "path", "source"):
+            if value := getattr(self.share, key):
+                self.refuse(key, "a BeeGFS share is a folder of its name, spread over all targets", "Remove it.", value)
+        for key in ("quota", "user_quota"):
+            if value := getattr(self.share, key):
+                self.refuse(key, PAID, "Remove it, or serve this share over NFS.", format_size(value))
+        return "BeeGFS", f"{BEEGFS_ROOT}/{self.name}", BEEGFS_ROOT
+
     def foreign_place(self) -> tuple[str, str, None] | None:
         for key in _SERVER_SIDE:
             if (value := getattr(self.share, key)) is not None:
@@ -129,8 +147,8 @@ class _ShareCheck:
                 self.refuse(key, "the share has no place", "Give `server` and `volume`, or `source`.")
         if share.server is None or share.volume is None:
             return None
-        if share.server not in volumes:
-            fix = suggest(share.server, volumes, "Add the host to that group.")
+        if share.server not in self.lab.group("nfs_servers"):
+            fix = suggest(share.server, self.lab.group("nfs_servers"), "Add the host to that group.")
             self.refuse("server", "no such host is in nfs_servers", fix, share.server)
             return None
         volume = volumes[share.server].get(share.volume)
@@ -140,6 +158,8 @@ class _ShareCheck:
                 fix = suggest(share.volume, volumes[share.server], "Declare it in the server's lab_volumes.")
                 self.refuse("volume", f"{share.server} has no such volume for NFS", fix, share.volume)
             return None
+        if volume["beegfs"]:
+            self.refuse("volume", "it is a BeeGFS target", "Use another volume, or `type: beegfs`.", share.volume)
         path = share.path or f"{volume['mount']}/{self.name}"
         if not contains(volume["mount"], path):
             self.refuse("path", f"it lies outside volume {share.volume}", f"Start it with {volume['mount']}/.", path)

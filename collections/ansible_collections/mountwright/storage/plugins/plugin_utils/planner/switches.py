@@ -130,6 +130,7 @@ def lossless_nics(switches: dict[str, Planned], hosts: dict[str, Planned]) -> di
     def of(host: Planned) -> list[Planned]:
         uses_rdma = any("proto=rdma" in mount["options"] for mount in host["mounts"])
         uses_rdma |= bool(host["nfs_server"] and host["nfs_server"]["rdma"])
+        uses_rdma |= bool(host["beegfs"] and host["beegfs"]["rdma"])
         names = {link["interface"] for link in host["links"] if link["network"] in networks}
         return [{"interface": name, "rdma": uses_rdma, **lossless.host_values()} for name in sorted(names)]
 

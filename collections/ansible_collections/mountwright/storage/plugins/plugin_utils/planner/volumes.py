@@ -7,6 +7,7 @@ from ..lab import Lab
 from ..model import Volume
 from ..problems import Problems
 from ..spellings import KIB
+from .groups import BEEGFS_GROUPS
 from .paths import check_mount_point, overlap
 
 FEWEST_DISKS = {0: 2, 1: 2, 5: 3, 6: 4, 10: 4}
@@ -25,19 +26,20 @@ Claims = dict[tuple[str, str], list[tuple[str, str]]]
 
 def plan_volumes(lab: Lab, claims: Claims, problems: Problems) -> Volumes:
     planned: Volumes = {}
-    for host in lab.group("nfs_servers"):
+    for host in sorted({*lab.group("nfs_servers"), *(host for group in BEEGFS_GROUPS for host in lab.group(group))}):
         planned[host] = {}
         for name, volume in lab.hosts[host].volumes.items():
             check = _VolumeCheck(host, name, volume, problems)
             check.backing()
             check.mount_point(planned[host])
             check.disks_are_its_own(claims)
-            if volume.beegfs is None:
-                planned[host][name] = _as_json(volume)
+            target = lab.hosts[host].targets.get(name)
+            if volume.beegfs is None or target:
+                planned[host][name] = _as_json(volume) | {"beegfs": target and target.model_dump()}
     for host in sorted({*lab.group("clients"), *lab.group("minio_servers")} - set(planned)):
         if lab.hosts[host].volumes:
-            reason = "the host is not in nfs_servers, so its volumes are not built"
-            problems.warn("lab_volumes", reason, "Add it to that group, or set them on the server only.", host=host)
+            reason = "the host is no NFS or BeeGFS server, so its volumes are not built"
+            problems.warn("lab_volumes", reason, "Add it to a group of servers, or set them there only.", host=host)
     return planned
 
 

@@ -1,0 +1,28 @@
+"""Refuse a run that would part targets from their database, and make the secrets of a new file system."""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.faults import Fault
+from ..module_utils.run import Run
+from ..plugin_utils.acting import attempt, surveys_of, vault_secrets
+from ..plugin_utils.beegfs import gate
+from ..plugin_utils.beegfs.credentials import Credentials
+from ..plugin_utils.kept_secrets import KeptSecrets
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _requires_connection = False
+
+    def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
+        cluster, surveys = self._task.args["cluster"], surveys_of(task_vars, self._task.args["surveys_in"])
+
+        def decide(run: Run) -> None:
+            if objection := gate.objection(cluster, surveys):
+                raise Fault(objection)
+            kept = KeptSecrets(Path(self._task.args["folder"]), vault_secrets(self))
+            Credentials(cluster, kept).make_missing(run, surveys)
+
+        return attempt(self, decide, "BeeGFS")

@@ -1,0 +1,33 @@
+"""Install BeeGFS's packages, and send a host the files that it lacks when they come from a folder."""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.faults import Fault
+from ..plugin_utils.beegfs.package_files import pick
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
+        def install(uploads: list[str]) -> dict[str, Any]:
+            arguments = {**self._task.args, "uploads": uploads}
+            return dict(self._execute_module("mountwright.storage.beegfs_packages", arguments, task_vars=task_vars))
+
+        cluster = self._task.args["cluster"]
+        try:
+            result = install([])
+            if not result.get("lacks"):
+                return result
+            files = pick(
+                Path(cluster["packages"]["folder"]), result["lacks"], cluster["version"], result["architecture"]
+            )
+            if self._task.check_mode:
+                return result
+            folder = self._make_tmp_path()
+            return install([self._transfer_file(str(path), f"{folder}{name}.deb") for name, path in files.items()])
+        except Fault as fault:
+            return {"failed": True, "msg": str(fault)}
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)

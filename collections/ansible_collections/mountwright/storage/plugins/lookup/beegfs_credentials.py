@@ -1,0 +1,24 @@
+DOCUMENTATION = """
+name: beegfs_credentials
+short_description: The secret and certificates that one BeeGFS host gets
+description: As one text, for a module's hidden argument.
+options:
+  _terms:
+    description: The plan's C(beegfs), and the inventory's folder.
+    required: true
+"""
+
+from pathlib import Path
+from typing import Any
+
+from ansible.plugins.lookup import LookupBase
+
+from ..plugin_utils.acting import vault_secrets
+from ..plugin_utils.beegfs.credentials import Credentials
+from ..plugin_utils.kept_secrets import KeptSecrets
+
+
+class LookupModule(LookupBase):  # type: ignore[misc]
+    def run(self, terms: list[Any], variables: dict[str, Any]) -> list[str]:
+        kept = KeptSecrets(Path(terms[1]), vault_secrets(self))
+        return [Credentials(terms[0], kept).sealed(variables["inventory_hostname"])]

@@ -1,0 +1,62 @@
+"""The shares' folders and their stripe patterns. One client sees to them for all."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from typing import Any
+
+from .. import folders
+from ..commands import within
+from ..faults import raise_all
+from ..mount_table import mounted_at
+from ..run import Run
+from . import tool
+from .places import ROOT, Cluster
+
+Pattern = dict[str, int]
+
+
+def converge(run: Run, cluster: Cluster, people: list[dict[str, Any]]) -> None:
+    # People's folders come last, since a folder takes its parent's pattern when it is made.
+    _keep_folders(run, [{**folder, "per_user": None} for folder in cluster["folders"]], [])
+    for path, pattern in wrong_patterns(cluster, _absent(cluster) if run.check_mode else []).items():
+        options = {"--chunk-size": pattern.get("chunk_bytes"), "--num-targets": pattern.get("targets")}
+        words = [f"{option}={value}" for option, value in options.items() if value]
+        run.do(
+            f"stripe new files in {path} with {' '.join(words)}",
+            partial(tool.ask, cluster, "entry", "set", *words, path),
+        )
+    if not run.check_mode:
+        raise_all(f"BeeGFS did not keep the stripe pattern of {path}." for path in wrong_patterns(cluster, []))
+    if personal := [folder for folder in cluster["folders"] if folder["per_user"]]:
+        _keep_folders(run, personal, [{**person, "quota_bytes": None} for person in people])
+
+
+def _keep_folders(run: Run, wanted: list[dict[str, Any]], people: list[dict[str, Any]]) -> None:
+    def work() -> list[str]:
+        folders.converge(inner := Run(check_mode=run.check_mode), wanted, people)
+        return inner.changes
+
+    # In a child, which a dead server cannot hold for ever.
+    for change in within(3600 if people else 300, "BeeGFS", work):
+        if change not in run.changes:
+            run.do(change, lambda: None)
+
+
+def _absent(cluster: Cluster) -> list[str]:
+    paths = [folder["path"] for folder in cluster["folders"]]
+    if not mounted_at(ROOT):
+        return paths
+    return list(within(120, "BeeGFS", lambda: [path for path in paths if not os.path.isdir(path)]))
+
+
+def wrong_patterns(cluster: Cluster, absent: list[str]) -> dict[str, Pattern]:
+    """By path from the file system's root."""
+    wanted = {
+        folder["path"][len(ROOT) :]: {key: value for key, value in folder["stripe"].items() if value}
+        for folder in cluster["folders"]
+        if folder["stripe"] and any(folder["stripe"].values())
+    }
+    live = tool.patterns(cluster, [path for path in wanted if ROOT + path not in absent])
+    return {path: pattern for path, pattern in wanted.items() if not pattern.items() <= live.get(path, {}).items()}

@@ -1,0 +1,22 @@
+DOCUMENTATION = """
+module: beegfs_folders
+short_description: Keep the shares' folders and stripe patterns
+description: >-
+  On a client that has BeeGFS mounted. It removes nothing.
+options:
+  cluster:
+    description: The plan's C(beegfs).
+    type: dict
+    required: true
+  people:
+    description: The roster, as in the plan.
+    type: list
+    elements: dict
+    required: true
+"""
+
+from ..module_utils.adapter import ITEMS, MAPPING, run_module
+from ..module_utils.beegfs.layout import converge
+
+if __name__ == "__main__":
+    run_module(converge, cluster=MAPPING, people=ITEMS)

@@ -1,0 +1,33 @@
+DOCUMENTATION = """
+module: beegfs_mount
+short_description: Mount BeeGFS on a client
+description: >-
+  Once for all shares. It fails if RDMA fell back to TCP, unless that is allowed.
+options:
+  cluster:
+    description: The plan's C(beegfs).
+    type: dict
+    required: true
+  host:
+    description: This host's name in it.
+    type: str
+    required: true
+  files:
+    description: The texts of C(config) and C(unit).
+    type: dict
+    required: true
+  sealed:
+    description: What the lookup C(beegfs_credentials) returns.
+    type: str
+    required: true
+  staged:
+    description: Install and configure without activating.
+    type: bool
+    default: false
+"""
+
+from ..module_utils.adapter import FLAG, MAPPING, SECRET_TEXT, TEXT, run_module
+from ..module_utils.beegfs.mounts import connect
+
+if __name__ == "__main__":
+    run_module(connect, cluster=MAPPING, host=TEXT, files=MAPPING, sealed=SECRET_TEXT, staged=FLAG)

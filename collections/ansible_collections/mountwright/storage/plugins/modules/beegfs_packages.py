@@ -1,0 +1,32 @@
+DOCUMENTATION = """
+module: beegfs_packages
+short_description: Install BeeGFS's packages at the pinned release
+description: >-
+  With the client's package it also checks Secure Boot, and builds the module for the running kernel. It never
+  upgrades.
+options:
+  cluster:
+    description: The plan's C(beegfs).
+    type: dict
+    required: true
+  names:
+    description: The packages.
+    type: list
+    elements: str
+    default: []
+  uploads:
+    description: Set by its action, for packages from a folder.
+    type: list
+    elements: str
+    default: []
+  staged:
+    description: Install and configure without activating.
+    type: bool
+    default: false
+"""
+
+from ..module_utils.adapter import FLAG, MAPPING, WORDS, run_module
+from ..module_utils.beegfs.packages import converge
+
+if __name__ == "__main__":
+    run_module(converge, cluster=MAPPING, names=WORDS, uploads=WORDS, staged=FLAG)

@@ -1,0 +1,22 @@
+DOCUMENTATION = """
+module: beegfs_shares
+short_description: Offer BeeGFS's folders at the shares' mount points
+description: >-
+  Any other share of ours is withdrawn, and with the last one BeeGFS itself. Nothing is unmounted by force.
+options:
+  shares:
+    description: The host's mounts of that type, each with C(files.mount) and C(files.automount).
+    type: list
+    elements: dict
+    required: true
+  staged:
+    description: Install and configure without activating.
+    type: bool
+    default: false
+"""
+
+from ..module_utils.adapter import FLAG, ITEMS, run_module
+from ..module_utils.beegfs.mounts import offer
+
+if __name__ == "__main__":
+    run_module(offer, shares=ITEMS, staged=FLAG)

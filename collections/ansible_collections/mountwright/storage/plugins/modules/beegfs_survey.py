@@ -1,0 +1,25 @@
+DOCUMENTATION = """
+module: beegfs_survey
+short_description: Look at a BeeGFS server before anything changes
+description: >-
+  Fails on a target that is not mounted, holds other files or has other IDs. Returns C(survey).
+options:
+  cluster:
+    description: The plan's C(beegfs).
+    type: dict
+    required: true
+  host:
+    description: This host's name in it.
+    type: str
+    required: true
+  staged:
+    description: Install and configure without activating.
+    type: bool
+    default: false
+"""
+
+from ..module_utils.adapter import FLAG, MAPPING, TEXT, run_module
+from ..module_utils.beegfs.targets import survey
+
+if __name__ == "__main__":
+    run_module(survey, cluster=MAPPING, host=TEXT, staged=FLAG)

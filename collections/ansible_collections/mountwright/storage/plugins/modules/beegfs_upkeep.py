@@ -1,0 +1,21 @@
+DOCUMENTATION = """
+module: beegfs_upkeep
+short_description: Copy the management database, and load the licence
+description: >-
+  Without a licence it warns, with the address to request one at. Returns C(copy), the newest.
+options:
+  cluster:
+    description: The plan's C(beegfs).
+    type: dict
+    required: true
+  licence:
+    description: Its text, or nothing.
+    type: str
+    required: true
+"""
+
+from ..module_utils.adapter import MAPPING, TEXT, run_module
+from ..module_utils.beegfs.upkeep import licence_and_copy
+
+if __name__ == "__main__":
+    run_module(licence_and_copy, cluster=MAPPING, licence=TEXT)

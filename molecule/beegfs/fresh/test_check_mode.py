@@ -1,0 +1,21 @@
+import json
+
+
+def hold_back(twin):
+    def change(lab):
+        (twin.folder / "held_back.json").write_text(json.dumps(lab["hosts"]["node-3"].pop("lab_volumes")))
+        del lab["children"]["beegfs_storage"]["hosts"]["node-3"]
+
+    twin.edit(change)
+
+
+def test_check_mode_predicts_the_file_system_and_makes_nothing(twin, fingerprint):
+    hold_back(twin)
+    before = fingerprint("node-1")
+    result = twin.mountwright("apply", "--check", "--diff")
+    assert result["exit"] == 0, result["failures"]
+    changes = {change["change"] for change in result["changes"]}
+    assert {"make the database of a new file system", "initialise storage target 201 at /srv/a"} <= changes
+    assert "mount share work at /shared/work" in changes
+    assert fingerprint("node-1") == before
+    assert not twin.inventory.with_name(".mountwright").exists()

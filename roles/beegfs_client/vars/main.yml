@@ -1,0 +1,2 @@
+---
+__beegfs_client_is_pending: "{{ inventory_hostname in beegfs_client_cluster.pending | default([]) }}"
