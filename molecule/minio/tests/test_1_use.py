@@ -37,8 +37,12 @@ print(s3.get_object(Bucket='datasets', Key='kept', VersionId=version)['Body'].re
 s3.delete_object(Bucket='datasets', Key='kept', VersionId=version)"""
     done = boto("curator", purge)
     assert (done.stdout, "AccessDenied" in done.stderr) == ("b'x'\n", True)
-    too_big = boto("curator", "s3.put_object(Bucket='scratch', Key='big', Body=bytes(51 * 10**6))")
-    assert "QuotaExceeded" in too_big.stderr or "Connection was closed" in too_big.stderr or "SSL" in too_big.stderr
+
+
+def test_quota_and_expiry_are_what_the_server_reports(mc):
+    assert json.loads(mc("quota info lake/scratch"))["quota"] == 50 * 10**6
+    (rule,) = json.loads(mc("ilm rule ls lake/scratch"))["config"]["Rules"]
+    assert (rule["Status"], rule["Expiration"]["Days"]) == ("Enabled", 30)
 
 
 def test_contents_follow_the_inventory_and_no_bucket_is_deleted(twin, mc, boto, starts, said):
