@@ -22,8 +22,8 @@ def test_nodes_capacity_and_mounts():
     ]
     assert (cluster["capacity_bytes"], cluster["files"]) == (3 * 10**12, 300 * 10**6)
     assert cluster["packages"]["url"].endswith("/beegfs_8.4")
-    assert cluster["folders"][1]["path"].endswith("/fast/a/b")
-    assert cluster["folders"][1]["stripe"] == {"chunk_bytes": 2**20, "targets": 1}
+    assert [each["path"].partition("/beegfs/")[2] for each in cluster["folders"]] == ["fast", "fast/a", "fast/a/b"]
+    assert cluster["folders"][2]["stripe"] == {"chunk_bytes": 2**20, "targets": 1}
     assert result["hosts"]["bee-52"]["beegfs"]["device"] == "vlan101"
     assert [result["hosts"][name]["mounts"][-1]["options"][0] for name in ("spark-01", "spark-02")] == ["rw", "ro"]
     assert result["left_out"] == []
@@ -68,6 +68,8 @@ def test_a_second_metadata_target_is_a_service_of_its_own():
         ({"lab_shares/fast/stripe/folders": {"../up": {}}}, "leads out"),
         ({"lab_shares/fast/stripe/chunk": "1 MiB", "lab_beegfs/transport": "rdma"}, "rdma_buffer_size to 16 KiB"),
         ({"lab_beegfs/rdma_buffers": 8, "lab_beegfs/transport": "rdma"}, "the RDMA buffers hold 64 KiB"),
+        ({"lab_shares/work/mount": "/mnt"}, "BeeGFS itself is mounted in"),
+        ({"lab_beegfs/copies": "/srv/t1/copies"}, "a target holds nothing else"),
         ({"lab_shares/fast/server": "store"}, "spread over all targets"),
         ({"lab_shares/work/stripe": {"targets": 2}}, "Only BeeGFS stripes"),
         (

@@ -22,7 +22,7 @@ CLUSTER = plan(BEEGFS)["beegfs"]
 
 
 def survey(database=None, initialised=False, owner=None, has_secret=False):
-    seen = {"/srv/a": {"is_initialised": initialised, "file_system": owner}}
+    seen = {"/srv/a": {"is_initialised": initialised, "is_served": initialised, "file_system": owner}}
     return {"file_system": database, "targets": seen, "has_secret": has_secret, "has_certificate": False}
 
 
@@ -32,6 +32,8 @@ def survey(database=None, initialised=False, owner=None, has_secret=False):
         ({"bee-51": survey(), "bee-52": survey()}, ""),
         ({"bee-51": survey("one", True, "one")}, ""),
         ({"bee-51": survey(), "bee-52": survey(initialised=True)}, "would orphan their files"),
+        ({"bee-52": survey(initialised=True)}, ""),
+        ({"bee-52": survey()}, "without a look at the database"),
         ({"bee-51": survey()}, "This run lacks bee-52"),
         ({"bee-51": survey("two"), "bee-52": survey(None, True, "one")}, "belong to another file system"),
     ],

@@ -15,7 +15,8 @@ def test_check_mode_predicts_the_file_system_and_makes_nothing(twin, fingerprint
     result = twin.mountwright("apply", "--check", "--diff")
     assert result["exit"] == 0, result["failures"]
     changes = {change["change"] for change in result["changes"]}
-    assert {"make the database of a new file system", "initialise storage target 201 at /srv/a"} <= changes
+    assert "make the database of a new file system, if all targets are empty" in changes
+    assert "initialise storage target 201 at /srv/a, if it is empty" in changes
     assert "mount share work at /shared/work" in changes
     assert fingerprint("node-1") == before
     assert not twin.inventory.with_name(".mountwright").exists()

@@ -14,7 +14,7 @@
   when: beegfs_client_shares | length > 0
   timeout: 10800
 
-# A pending client keeps what it has, so that a checkout without the licence file unmounts nobody.
+# A client that has its place keeps it, so that a checkout without the licence file unmounts nobody.
 - name: Shares are mounted
   when: not __beegfs_client_is_pending
   block:
@@ -36,7 +36,7 @@
         people: "{{ beegfs_client_people }}"
       when:
         - beegfs_client_shares | length > 0 and not beegfs_client_staged
-        - "[inventory_hostname] == (ansible_play_hosts | select('in', beegfs_client_cluster.clients))[:1]"
+        - "[inventory_hostname] == (ansible_play_hosts | select('in', beegfs_client_cluster.keepers))[:1]"
       timeout: 7200
 
     - name: Shares are at their mount points

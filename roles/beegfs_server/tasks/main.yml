@@ -79,7 +79,7 @@
         licence: "{{ beegfs_server_cluster.licence | mountwright.storage.beegfs_licence }}"
       register: __beegfs_server_upkeep
       timeout: 1800
-
+  always:
     # The host's own copies are lost with its system disk. Each daily one has a new name, which is no change.
     - name: The controller has the newest copy too
       ansible.builtin.fetch:
@@ -87,5 +87,5 @@
         dest: "{{ beegfs_server_folder }}/.mountwright/beegfs-copies/"
         flat: true
       changed_when: false
-      when: not ansible_check_mode
+      when: not ansible_check_mode and __beegfs_server_upkeep.get('copy', '') != ''
       timeout: 900

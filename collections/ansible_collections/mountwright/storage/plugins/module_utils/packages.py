@@ -40,7 +40,7 @@ def install(names: list[str], start_services: bool) -> None:
 
 
 def drivers_in(simulation: str) -> list[str]:
-    return [name for name in _DRIVERS.findall(simulation) if name != "beegfs-client-dkms"]
+    return [name for name in _DRIVERS.findall(simulation) if name != "beegfs-client-dkms" and "-headers-" not in name]
 
 
 def _spare_drivers(names: list[str]) -> None:

@@ -13,6 +13,9 @@ def check_job(job: str, lab: Lab, hosts: Sequence[str], problems: Problems) -> N
     if job == "retire" and not any(lab.hosts[host].retired for host in desktops):
         fix = "Set `lab_state: retired` on it first, so that no later run brings it back."
         problems.error("lab_state", "no desktop of this run is retired", fix, found=list(desktops))
+    if job == "retire" and lab.group("beegfs_mgmt"):
+        reason = "BeeGFS admits any host that has its secret, and a desktop that cannot be reached keeps that"
+        problems.warn("lab_state", reason, "Wipe such a desktop, or change the secret; see docs/beegfs.md.")
     if job != "rejoin":
         return
     if len(hosts) != 1 or not desktops:

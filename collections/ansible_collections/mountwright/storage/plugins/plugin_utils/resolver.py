@@ -9,6 +9,7 @@ from ansible.template import Templar
 from ansible.vars.hostvars import HostVars
 
 from .beegfs.licence import find_licence
+from .beegfs.package_files import check_folder
 from .inventory_files import Loader, describe
 from .lab import HOST_VARIABLES, LAB_VARIABLES, SWITCH_VARIABLES, Declared
 from .people import ledger
@@ -63,6 +64,7 @@ class Resolver:
                 declared.folder = Path(str(values.get("inventory_dir") or ""))
                 self._load_roster(declared)
                 declared.has_licence = find_licence(declared.lab.get("lab_beegfs"), declared.folder, self.problems)
+                check_folder(declared.lab.get("lab_beegfs"), declared.folder, self.problems)
             else:
                 self._require_same(declared.lab, str(first), name, values)
             for key in self._other_names(name, values):

@@ -14,7 +14,7 @@ from .. import client_checks, systemd, tls
 from ..faults import Fault
 from ..files import read
 from ..mount_table import mounted_at
-from . import database, layout, mounts, tool, upkeep
+from . import database, kernel_module, layout, mounts, tool, upkeep
 from .places import CERTIFICATE, DATABASE, KEY, ROOT, Cluster, certified_names, nodes_on
 from .services import COPIES, MANAGEMENT
 
@@ -53,6 +53,8 @@ def of_client(cluster: Cluster, plan: dict[str, Any], users: list[str] | None) -
         yield "mount", share["path"], partial(_share, share, silent)
         if users is not None and not silent and mounted_at(share["path"]):
             yield "use", share["path"], partial(client_checks.use, share, users)
+    if shares:
+        yield "beegfs", "module", kernel_module.check
     if shares and not silent:
         yield "beegfs", "transport", partial(_transport, cluster)
 

@@ -18,6 +18,10 @@ _OFED_LINE = "OFED_INCLUDE_PATH=/usr/src/ofa_kernel/default/include\n"
 _SECURE_BOOT = "sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 # Ubuntu's, and Debian's.
 _SIGNING_KEYS = ("var/lib/shim-signed/mok/MOK.der", "var/lib/dkms/mok.pub")
+_NEW_KEY = (
+    "openssl req -new -x509 -nodes -days 36500 -subj /CN=DKMS -outform DER "
+    "-keyout /var/lib/dkms/mok.key -out /var/lib/dkms/mok.pub"
+)
 
 
 def _is_enrolled(key: Path) -> bool:
@@ -30,11 +34,12 @@ def require_loadable(root: Path = Path("/")) -> None:
     if (root / "sys/module/beegfs").exists() or any(_is_enrolled(root / key) for key in _SIGNING_KEYS):
         return
     on_ubuntu = "ubuntu" in read(root / "etc/os-release").lower()
-    make = "update-secureboot-policy --new-key" if on_ubuntu else "dkms generate_mok"
+    make = "update-secureboot-policy --new-key" if on_ubuntu else _NEW_KEY
     raise Fault(
         "Secure Boot is on, and the firmware does not know the key that DKMS signs with, so the kernel would reject "
         "BeeGFS's module. Nothing was installed. As root on this host: (1) `apt-get install dkms mokutil`; "
-        f"(2) `{make}`; (3) `mokutil --import /{_SIGNING_KEYS[0 if on_ubuntu else 1]}`, and choose a password; "
+        f"(2) unless the key is there, `{make}`; "
+        f"(3) `mokutil --import /{_SIGNING_KEYS[0 if on_ubuntu else 1]}`, and choose a password; "
         "(4) reboot with a screen and keyboard, choose Enroll MOK, and give that password; (5) run again."
     )
 
@@ -76,6 +81,15 @@ def _build(version: str) -> None:
     done = execute("dkms", "install", f"beegfs/{version}", "-k", platform.release(), seconds=5400, check=False)
     if done.code or _modinfo("version", "beegfs") != version:
         raise Fault(compiler_message(version) or f"DKMS did not build BeeGFS's module: {done.complaint}")
+
+
+def check() -> tuple[str, str]:
+    """A kernel that arrives without its headers gets no module, which shows only after the next boot."""
+    kernels = [path.name.removeprefix("vmlinuz-") for path in Path("/boot").glob("vmlinuz-*")]
+    newest = max([*kernels, platform.release()], key=lambda name: [int(part) for part in re.findall(r"\d+", name)])
+    if execute("modinfo", "-k", newest, "beegfs", check=False).code:
+        return "warning", f"Linux {newest} has no BeeGFS module. Install linux-headers-{newest} before the next boot."
+    return "ok", f"built for Linux {newest}"
 
 
 def compiler_message(version: str, tree: Path = Path("/var/lib/dkms")) -> str | None:

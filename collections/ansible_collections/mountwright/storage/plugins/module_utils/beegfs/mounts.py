@@ -49,6 +49,8 @@ def connect(run: Run, cluster: Cluster, host: str, files: dict[str, str], sealed
         if not is_current:
             # First, so that no run can leave a mount with older settings than its files.
             unmount(run, [*_shares_of(owned), ROOT], "for its new settings")
+            for automount in sorted(systemd.active([unit_name(path, "automount") for path in _shares_of(owned)])):
+                run.command(f"stop {automount} meanwhile", "systemctl", "stop", automount)
         ports = [(CLIENT_PORT, "udp"), *([firewall.SOFT_ROCE] if cluster["transport"] == "rdma" else [])]
         firewall.keep_if_active(run, [cluster["subnet"]], ports, "mountwright beegfs client")
     credentials.write(run, secrets)
@@ -151,6 +153,11 @@ def _offer(run: Run, share: dict[str, Any], staged: bool) -> None:
     texts = {systemd.UNITS / unit: share["files"][kind] for kind, unit in units.items()}
     is_ready = configs.are_current(owned, texts) and (staged or bool(systemd.active([units["automount"]])))
     if not is_ready and not staged:
+        # systemd would make a missing folder itself, as root's alone, and that mode would then count as chosen.
+        if not run.check_mode and not within(SECONDS, path, partial(os.path.isdir, share["source"])):
+            raise Fault(
+                f"BeeGFS has no folder {share['share']} yet. Mend what failed on the first client, and run again."
+            )
         unmount(run, [path], "for its new settings")
     if [place for place, text in texts.items() if owned.write(place, text)]:
         systemd.reload(run)

@@ -11,9 +11,10 @@ from .. import firewall, rdma, systemd
 from ..commands import installed, wait_until
 from ..faults import Fault, raise_all
 from ..files import OwnedFiles
+from ..mount_table import mounted_at
 from ..run import Run
 from . import configs, credentials, database, targets, tool
-from .places import CERTIFICATE, CONFIGS, DATABASE, GRPC_PORT, KEY, MANAGEMENT_PORT, PROGRAMS, Cluster, nodes_on
+from .places import CONFIGS, DATABASE, GRPC_PORT, MANAGEMENT_PORT, PROGRAMS, Cluster, nodes_on
 
 MANAGEMENT = "beegfs-mgmtd.service"
 COPIES = "mountwright-beegfs-copy"
@@ -62,7 +63,7 @@ def management(run: Run, cluster: Cluster, files: dict[str, str], sealed: str, s
     host = cluster["management"]["host"]
     secrets = credentials.outdated(run, cluster, host, sealed)
     texts = {CONFIGS / "mgmtd.toml": files["config"], _drop_in(MANAGEMENT): files["drop_in"]}
-    if not configs.are_current(OwnedFiles(run, "beegfs_server"), texts) or {CERTIFICATE, KEY} & secrets.keys():
+    if not configs.are_current(OwnedFiles(run, "beegfs_server"), texts) or secrets:
         _stop(run, [MANAGEMENT])
     credentials.write(run, secrets)
     copying = {systemd.UNITS / f"{COPIES}.{kind}": files[kind] for kind in ("service", "timer")}
@@ -71,7 +72,7 @@ def management(run: Run, cluster: Cluster, files: dict[str, str], sealed: str, s
         _open_ports(run, cluster, host)
         if not os.path.lexists(DATABASE):
             words = [str(PROGRAMS / "beegfs-mgmtd"), f"--config-file={CONFIGS / 'mgmtd.toml'}", "--init"]
-            run.command("make the database of a new file system", *words, seconds=300)
+            run.command("make the database of a new file system, if all targets are empty", *words, seconds=300)
     _run(run, MANAGEMENT, staged)
     _run(run, f"{COPIES}.timer", staged)
     if not staged and not run.check_mode:
@@ -88,6 +89,7 @@ def nodes(run: Run, cluster: Cluster, host: str, own: list[dict[str, Any]], seal
         _open_ports(run, cluster, host)
     files = OwnedFiles(run, "beegfs_server")
     texts = {f"{node['service']}.service": _texts(cluster, node, staged) for node in own}
+    _remove_instances(run, files, kept=list(texts))
     _stop(run, [unit for unit in texts if not configs.are_current(files, texts[unit])])
     for node in own:
         if not staged:
@@ -95,6 +97,15 @@ def nodes(run: Run, cluster: Cluster, host: str, own: list[dict[str, Any]], seal
     _write(run, {path: text for each in texts.values() for path, text in each.items()})
     for unit in texts:
         _run(run, unit, staged)
+
+
+def _remove_instances(run: Run, files: OwnedFiles, kept: list[str]) -> None:
+    """A host's lowest metadata target has the plain service, so another's name can change."""
+    for drop_in in files.within(systemd.UNITS, "beegfs-meta@*.service.d/mountwright.conf"):
+        if (unit := drop_in.parent.stem) not in kept:
+            _stop(run, [unit])
+            run.command(f"disable {unit}", "systemctl", "disable", unit)
+            files.remove(drop_in)
 
 
 def _require_fit(run: Run, cluster: Cluster, own: list[dict[str, Any]]) -> None:
@@ -106,7 +117,14 @@ def _require_fit(run: Run, cluster: Cluster, own: list[dict[str, Any]]) -> None:
         if not run.check_mode:
             raise
         known = {}
-    raise_all(objection for node in own for objection in targets.against_registry(node, known))
+    unseen = [target["path"] for node in own for target in node["targets"] if not mounted_at(target["path"])]
+    raise_all(objection for node in own for objection in targets.against_registry(node, known, unseen))
+    planned = {(node["role"], node["id"]) for node in cluster["nodes"]}
+    raise_all(
+        f"This host has {target}, which the inventory lacks, so its files would lose their names. Put it back."
+        for key, target in known.items()
+        if target.role == "meta" and key not in planned and (CONFIGS / f"meta-{target.id}.conf").exists()
+    )
     if (
         cluster["transport"] == "rdma"
         and not run.check_mode

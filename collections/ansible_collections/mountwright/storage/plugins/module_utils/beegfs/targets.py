@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from .. import systemd
 from ..commands import execute, within
 from ..faults import raise_all
 from ..files import read
@@ -40,11 +41,16 @@ def survey(run: Run, cluster: Cluster, host: str, staged: bool) -> None:
         "targets": {
             target["path"]: {
                 "is_initialised": is_initialised(target["path"]),
+                "is_served": staged or _is_served(node, target["path"]),
                 "file_system": _note(target["path"]).entries.get("target", {}).get("file_system"),
             }
-            for _, target in own
+            for node, target in own
         },
     }
+
+
+def _is_served(node: Node, path: str) -> bool:
+    return is_initialised(path) and bool(systemd.active([f"{node['service']}.service"]))
 
 
 def _objection(node: Node, target: dict[str, Any], may_be_yet_to_come: bool) -> str | None:
@@ -70,19 +76,21 @@ def mismatch(node: Node, target: dict[str, Any], entries: list[str]) -> str | No
     )
 
 
-def against_registry(node: Node, known: dict[tuple[str, int], Target]) -> Iterator[str]:
+def against_registry(node: Node, known: dict[tuple[str, int], Target], unseen: Container[str] = ()) -> Iterator[str]:
+    """In check mode a target may be `unseen`, because it is yet to be mounted."""
     for target in node["targets"]:
-        if (registered := known.get((node["role"], target["id"]))) and not is_initialised(target["path"]):
+        registered = known.get((node["role"], target["id"]))
+        if registered and target["path"] not in unseen and not is_initialised(target["path"]):
             yield (
                 f"{target['path']} is empty, and the file system already has a {registered}, whose files would read as "
-                "holes. Mount the right disk. If it is lost, give this one a new ID; see docs/beegfs.md."
+                "holes. Mount the right disk. If it is lost, see docs/beegfs.md."
             )
     planned = {target["id"] for target in node["targets"]}
     for registered in known.values():
         if (registered.role, registered.node) == (node["role"], node["id"]) and registered.id not in planned:
             yield (
                 f"This host has {registered}, which the inventory lacks, so its files would vanish. Put it back, or "
-                "move its files and remove it with `beegfs target delete`."
+                "move its files and remove it with `beegfs target delete --yes`."
             )
 
 
@@ -99,7 +107,8 @@ def initialise(run: Run, node: Node) -> None:
             str(node["id"]),
             *own,
         ]
-        run.do(f"initialise {node['role']} target {target['id']} at {target['path']}", partial(execute, *words))
+        change = f"initialise {node['role']} target {target['id']} at {target['path']}"
+        run.do(change if mounted_at(target["path"]) else f"{change}, if it is empty", partial(execute, *words))
 
 
 def filesystem_uuids(node: Node) -> str:

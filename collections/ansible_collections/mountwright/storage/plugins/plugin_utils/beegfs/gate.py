@@ -9,11 +9,13 @@ from ..problems import some
 
 def objection(cluster: dict[str, Any], surveys: Mapping[str, Any]) -> str | None:
     manager = cluster["management"]["host"]
-    if manager not in surveys:
-        return None  # no database is made, and a server that lacks one to talk to fails by itself
-    own = surveys[manager]["file_system"]
     targets = {f"{path} on {host}": seen for host in surveys for path, seen in surveys[host]["targets"].items()}
-    if own:
+    if manager not in surveys:
+        idle = [name for name, seen in targets.items() if not seen["is_served"]]
+        if not idle:
+            return None
+        return f"{some(idle)} would be started without a look at the database. Run it with {manager} up and included."
+    if own := surveys[manager]["file_system"]:
         strangers = [name for name, seen in targets.items() if seen["file_system"] not in (None, own)]
         if not strangers:
             return None

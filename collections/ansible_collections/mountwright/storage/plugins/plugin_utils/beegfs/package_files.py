@@ -1,10 +1,12 @@
 """Pick BeeGFS's packages from a folder, whichever way the vendor names them."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from ...module_utils.faults import Fault
+from ..problems import Problems
 
 # What a package needs from the same folder, if the folder has it.
 _COMPANIONS = {"beegfs-mgmtd": "libbeegfs-license"}
@@ -28,3 +30,15 @@ def pick(folder: Path, names: Iterable[str], version: str, architecture: str) ->
         if name in _COMPANIONS and (more := _matches(folder, _COMPANIONS[name], version, architecture)):
             picked[_COMPANIONS[name]] = more[0]
     return picked
+
+
+def check_folder(settings: object, inventory_folder: Path, problems: Problems) -> None:
+    """A warning, since hosts that have their packages need no folder."""
+    written = str(settings.get("packages") or "vendor").strip() if isinstance(settings, dict) else "vendor"
+    if (
+        written != "vendor"
+        and "://" not in written
+        and not os.path.isdir(inventory_folder / os.path.expanduser(written))
+    ):
+        fix = "Name a folder of packages, a mirror's URL, or `vendor`."
+        problems.warn("lab_beegfs.packages", "there is no such folder, so nothing can be installed", fix, found=written)

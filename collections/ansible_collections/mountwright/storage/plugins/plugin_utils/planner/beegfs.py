@@ -1,7 +1,9 @@
 """BeeGFS's part of the plan: the file system as a whole, its folders, and what each host does in it."""
 
+from pathlib import PurePosixPath
 from typing import Any
 
+from ...module_utils.beegfs.places import ROOT
 from ..beegfs.settings import Beegfs, parse_stripes
 from ..lab import Lab
 from ..problems import Problems, some
@@ -11,6 +13,7 @@ from .beegfs_nodes import plan_nodes
 from .exports import folder_of
 from .groups import BEEGFS_GROUPS
 from .links import PlannedLink, addresses_on, choose_network
+from .paths import overlap
 from .shares import PlannedShare
 from .volumes import Volumes
 
@@ -46,6 +49,7 @@ def plan_beegfs(
     folders = _folders(shares, settings, len(sizes["storage"]), problems)
     is_licensed = bool(settings.licence and lab.declared.has_licence)
     pending = [] if is_licensed else clients[UNLICENSED_MOUNTS:]
+    _check_paths(lab, settings, shares, volumes.get(managers[0], {}) if managers else {}, problems)
     _warn(lab, settings, shares, pending, problems)
     if 0 < len(staged := [host for host in servers if lab.hosts[host].staged]) < len(servers):
         problems.error(
@@ -64,6 +68,7 @@ def plan_beegfs(
         "files": sum(sizes["meta"]) * _FILES_IN_A_GIGABYTE // 10**9 if all(sizes["meta"]) else None,
         "folders": folders,
         "clients": [host for host in clients if host not in pending],
+        "keepers": [host for host in clients if host not in pending and not lab.hosts[host].staged],
         "pending": pending,
     }
 
@@ -82,7 +87,8 @@ def _folders(shares: list[PlannedShare], settings: Beegfs, target_count: int, pr
         patterns = parse_stripes(share.declared.stripe, path, Reader(problems, None))
         if share.declared.per_user and patterns.keys() - {""}:
             problems.error(f"{path}.folders", "a per-user share holds people's folders alone", "Remove it.")
-        for inside, pattern in ({"": None} | patterns).items():
+        parents = {str(parent).rstrip("/") for inside in patterns if inside for parent in PurePosixPath(inside).parents}
+        for inside, pattern in sorted((dict.fromkeys(["", *parents]) | patterns).items()):
             folders.append(top | {"path": top["path"] + inside, "stripe": pattern})
             if pattern and pattern["chunk_bytes"]:
                 _check_buffers(pattern["chunk_bytes"], f"{path}.chunk", settings, problems)
@@ -101,6 +107,18 @@ def _check_buffers(chunk: int, path: str, settings: Beegfs, problems: Problems) 
         problems.error(path, reason, fix, found=format_size(chunk, binary=True))
 
 
+def _check_paths(
+    lab: Lab, settings: Beegfs, shares: list[PlannedShare], on_manager: Planned, problems: Problems
+) -> None:
+    private = str(PurePosixPath(ROOT).parent)
+    for name, share in lab.shares.items() if shares else ():
+        if overlap(share.mount, private):
+            reason = f"BeeGFS itself is mounted in {private}"
+            problems.error(f"lab_shares.{name}.mount", reason, "Use another folder.", found=share.mount)
+    if any(volume["beegfs"] and overlap(settings.copies, volume["mount"]) for volume in on_manager.values()):
+        problems.error("lab_beegfs.copies", "a target holds nothing else", "Use another folder.", found=settings.copies)
+
+
 def _warn(lab: Lab, settings: Beegfs, shares: list[PlannedShare], pending: list[str], problems: Problems) -> None:
     if pending:
         reason = f"with no licence BeeGFS admits {UNLICENSED_MOUNTS} client mounts, so {some(pending)} stay pending"
@@ -113,6 +131,9 @@ def _warn(lab: Lab, settings: Beegfs, shares: list[PlannedShare], pending: list[
     for share in (share for share in shares if share.declared.per_user and lab.people.roster):
         reason = "BeeGFS keeps no quotas here, so those in the roster do not hold for this share"
         problems.warn(f"lab_shares.{share.name}.per_user", reason, "Watch its space, or serve it over NFS.")
+    for share in (share for share in shares if share.declared.group):
+        reason = "BeeGFS keeps no ACLs here, so whether the group may write to a new file depends on its maker's umask"
+        problems.warn(f"lab_shares.{share.name}.group", reason, "Have them use `umask 002`.")
 
 
 def plan_beegfs_host(name: str, cluster: Planned, links: list[PlannedLink]) -> Planned | None:
