@@ -57,3 +57,6 @@
     - role: mountwright.storage.sonic_switch
       vars:
         sonic_switch_plan: "{{ mountwright_lab.plan.switches[inventory_hostname] }}"
+
+- name: Monitoring
+  ansible.builtin.import_playbook: monitoring.yml

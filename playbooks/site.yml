@@ -181,6 +181,9 @@
         minio_server_cluster: "{{ mountwright_lab.plan.minio }}"
         minio_server_quorum_only: false
 
+- name: Monitoring
+  ansible.builtin.import_playbook: monitoring.yml
+
 # One play: Ansible ends a run when all hosts of a play fail, and the switch may be what explains their faults.
 - name: Verify
   hosts: mountwright_on

@@ -56,6 +56,11 @@ def prepare(system_packages: list[str]) -> None:
     os.environ["PATH"] = os.pathsep.join([str(VENV / "bin"), os.environ["PATH"]])
 
 
+def is_debian() -> bool:
+    """And not Ubuntu, whose Chromium is a snap."""
+    return platform.freedesktop_os_release().get("ID") == "debian"
+
+
 def _missing(packages: list[str]) -> list[str]:
     if not packages:
         return []

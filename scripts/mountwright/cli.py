@@ -5,12 +5,30 @@ from typing import Annotated
 
 import typer
 
-from mountwright.commands import check, cloud_init, desktops, init, people, plan, rehearse, run, status, usage
+import mountwright.inventory  # noqa: F401 - sets up Ansible's importer before any import from the collection
+from mountwright.commands import (
+    advise,
+    bench,
+    check,
+    cloud_init,
+    compare,
+    desktops,
+    init,
+    monitoring,
+    people,
+    plan,
+    rehearse,
+    run,
+    status,
+    usage,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for verb in (init.init, check.check, plan.plan, rehearse.rehearse, run.apply, run.verify):
+for verb in (advise.advise, init.init, check.check, plan.plan, rehearse.rehearse, run.apply, run.verify):
     app.command()(verb)
 for verb in (status.status, usage.usage, desktops.rejoin, desktops.retire, cloud_init.cloud_init):
+    app.command()(verb)
+for verb in (bench.bench, compare.compare, monitoring.monitoring):
     app.command()(verb)
 app.add_typer(people.app, name="people")
 

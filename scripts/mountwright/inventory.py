@@ -4,7 +4,7 @@ import getpass
 import re
 from dataclasses import asdict, dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 import typer
 from ansible import constants, context
@@ -80,14 +80,30 @@ def problems_as_json(problems: Problems) -> dict[str, Any]:
     }
 
 
-def require_plan(planned: Planned, as_json: bool) -> tuple[Lab, Plan]:
+def require_sound(problems: Problems, as_json: bool) -> None:
     """Report the warnings, and end the command if there are errors."""
-    for line in as_lines(planned.problems.warnings):
+    for line in as_lines(problems.warnings):
         note(f"warning: {line}", "yellow")
-    for line in as_lines(planned.problems.errors):
-        note(f"error: {line}", "red")
-    if planned.problems.errors or planned.lab is None:
-        if as_json:
-            print_json(problems_as_json(planned.problems))
-        raise typer.Exit(WRONG_INPUT)
+    if problems.errors:
+        _give_up(problems, as_json)
+
+
+def require_plan(planned: Planned, as_json: bool) -> tuple[Lab, Plan]:
+    require_sound(planned.problems, as_json)
+    if planned.lab is None:
+        _give_up(planned.problems, as_json)
     return planned.lab, planned.plan
+
+
+def refuse_option(option: str, reason: str, fix: str, found: object, as_json: bool) -> NoReturn:
+    problems = Problems()
+    problems.error(option, reason, fix, found=found)
+    _give_up(problems, as_json)
+
+
+def _give_up(problems: Problems, as_json: bool) -> NoReturn:
+    for line in as_lines(problems.errors):
+        note(f"error: {line}", "red")
+    if as_json:
+        print_json(problems_as_json(problems))
+    raise typer.Exit(WRONG_INPUT)

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import typer
@@ -44,16 +45,46 @@ def print_json(document: Any) -> None:
     print(json.dumps(document, indent=2))
 
 
-def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(title=_text(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD)
+def _without_empty_columns(
+    columns: Sequence[str], rows: Iterable[Sequence[object]]
+) -> tuple[list[str], list[list[str]]]:
     cells = [[str(cell) for cell in row] for row in rows]
     used = [index for index in range(len(columns)) if any(row[index] for row in cells)]
-    for index in used:
-        table.add_column(columns[index], overflow="fold")
+    return [columns[index] for index in used], [[row[index] for index in used] for row in cells]
+
+
+def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(title=_text(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD)
+    columns, cells = _without_empty_columns(columns, rows)
+    for column in columns:
+        table.add_column(column, overflow="fold")
     for row in cells:
-        table.add_row(*(_text(row[index], _STYLES.get(row[index], "")) for index in used))
+        table.add_row(*(_text(cell, _STYLES.get(cell, "")) for cell in row))
     if table.row_count:
         _console(stderr=False).print(table)
+
+
+@dataclass
+class Section:
+    """A table and its remarks, for the terminal and for a page alike."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Iterable[Sequence[object]]
+    remarks: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        self.columns, self.rows = _without_empty_columns(self.columns, self.rows)
+
+
+def print_sections(sections: Iterable[Section]) -> None:
+    for section in (each for each in sections if each.rows):
+        print_table(section.title, section.columns, section.rows)
+        for remark in section.remarks:
+            say(remark)
+        for warning in section.warnings:
+            say(warning, "yellow")
 
 
 def print_checks(checks: Iterable[dict[str, str]]) -> None:

@@ -30,9 +30,10 @@ class Outcome:
     failures: list[dict[str, str]] = field(default_factory=list)
     found: dict[str, dict[str, Any]] = field(default_factory=lambda: {"status": {}, "usage": {}, "untrusted": {}})
     """What modules returned under these keys, by host."""
+    measured: list[dict[str, Any]] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "found"}
+        return {key: value for key, value in vars(self).items() if key not in ("found", "measured")}
 
 
 def run_playbook(name: str, arguments: Sequence[str], answers: Mapping[str, str], quiet: bool = False) -> Outcome:
@@ -97,6 +98,7 @@ class _Watcher:
                 note("\n".join(difflib.unified_diff(*sides, host, diff["after_header"], lineterm="")))
         for key in outcome.found.keys() & result.keys():
             outcome.found[key][host] = result[key]
+        outcome.measured += [{"host": host, **row} for row in result.get("measured", ())]
         outcome.checks += [{"host": host, **check} for check in result.get("checks", ())]
         if "checks" not in result:
             outcome.warnings += [{"host": host, "message": message} for message in result.get("notes", ())]

@@ -36,6 +36,7 @@ _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
     ("lab_minio.users", "By name.", minio.User),
     ("lab_minio.binary", "By architecture.", minio.Build),
     ("lab_beegfs", "Set on `all`. See [BeeGFS](beegfs.md).", Beegfs),
+    ("lab_monitoring", "Set on `all`. See [Monitoring](monitoring.md).", model.Monitoring),
     ("lab_volumes.*.beegfs", "On a volume of a BeeGFS server.", model.Target),
     ("lab_shares.*.stripe", "On a share of that type.", model.Stripe),
 ]

@@ -1,116 +1,27 @@
-from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
+from typing import Annotated
 
-from ansible_collections.mountwright.storage.plugins.module_utils.fabric.modes import format_speed, speeds_of
-from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
-from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
-from mountwright import options
-from mountwright.commands.plan_beegfs import print_beegfs
-from mountwright.commands.plan_minio import print_object_store
+import typer
+
+from mountwright import options, pages
 from mountwright.inventory import require_plan
-from mountwright.output import print_json, print_table
-
-Hosts = dict[str, dict[str, Any]]
-Rows = Iterator[list[object]]
+from mountwright.output import print_json, print_sections
+from mountwright.report import page, tables
 
 
 def plan(
     inventory: options.Sources = None,
     as_json: options.Json = False,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the lab's report as one page.")] = None,
     extra_vars: options.ExtraVars = None,
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
     """Show every address, cable, volume, export and mount that follows from an inventory. Contacts no host."""
-    _, planned = require_plan(options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan(), as_json)
+    lab, planned = require_plan(options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan(), as_json)
+    if html:
+        pages.save(html, page.render(lab, planned), as_json)
     if as_json:
         print_json(planned)
-        return
-    hosts = planned["hosts"]
-    print_table("Links", ["Host", "Device", "Network", "Address", "MTU", "VLAN", "Port"], _links(hosts))
-    for name, switch in planned["switches"].items():
-        _print_switch(name, switch)
-    print_table("Volumes", ["Server", "Volume", "Mount", "Made of", "Usable"], _volumes(hosts))
-    print_table("Exports", ["Server", "Folder", "Access", "Quota", "Clients"], _exports(hosts))
-    print_table("People", ["User", "UID", "Name", "Groups", "Quota", "SSH keys", "State"], _people(planned["people"]))
-    print_table("Mounts", ["Clients", "Path", "Source", "Options"], _mounts(hosts))
-    print_beegfs(planned["beegfs"])
-    print_object_store(planned)
-
-
-def _print_switch(name: str, switch: dict[str, Any]) -> None:
-    columns = ["Port", "Name", "Cage mode", "Speed", "Lanes", "FEC", "Host", "Interface", "Network", "VLAN"]
-    roce = "lossless RoCE" if switch["roce"] else "lossy"
-    print_table(f"Cabling of {name} ({switch['model']}, MTU {switch['mtu']}, {roce})", columns, _cabling(switch))
-
-
-def _cabling(switch: dict[str, Any]) -> Rows:
-    modes = switch["breakouts"]
-    rows: dict[tuple[int, int], list[object]] = {}
-    for cage, mode in modes.items():
-        speeds = speeds_of(mode)
-        for child, speed in enumerate(speeds, 1):
-            label = f"{cage}/{child}" if len(speeds) > 1 else cage
-            rows[int(cage), child] = [label, "", mode, format_speed(speed), "", "", "(spare)", "", "", ""]
-    for port in switch["ports"]:
-        vlans = [*filter(None, [port["untagged"]]), *(f"{vlan} tagged" for vlan in port["tagged"])]
-        shown = port["speed"] and format_speed(port["speed"])
-        row = [port["label"], port["name"], modes.get(str(port["cage"]), "as it is"), shown, port["lanes"], port["fec"]]
-        row += [port["host"], port["interface"], ", ".join(port["networks"]), ", ".join(map(str, vlans))]
-        rows[port["cage"], port["child"]] = [cell or "" for cell in row]
-    yield from (row for _, row in sorted(rows.items()))
-
-
-def _people(people: list[dict[str, Any]]) -> Rows:
-    for each in people:
-        quota = "none" if each["quota_bytes"] == 0 else _size(each["quota_bytes"])
-        yield [
-            each["user"],
-            each["uid"],
-            each["name"],
-            " ".join(each["groups"]),
-            quota,
-            len(each["ssh_keys"]),
-            each["state"],
-        ]
-
-
-def _size(amount: int | None) -> str:
-    return format_size(amount) if amount else ""
-
-
-def _quota(folder: dict[str, Any]) -> str:
-    each = folder["per_user"] and folder["per_user"]["user_quota_bytes"]
-    return f"{_size(each)} each" if each else _size(folder["quota_bytes"])
-
-
-def _links(hosts: Hosts) -> Rows:
-    for name, host in hosts.items():
-        for link in host["links"]:
-            vlan = f"{link['vlan']} tagged on {link['interface']}" if link["tagged"] else link["vlan"] or ""
-            yield [name, link["device"], link["network"], link["address"], link["mtu"], vlan, link["port"] or ""]
-
-
-def _volumes(hosts: Hosts) -> Rows:
-    for server, host in hosts.items():
-        for name, volume in (host["volumes"] | host["drives"]).items():
-            array = f"RAID {volume['raid']} on {len(volume['disks'])} disks"
-            backing = "an existing mount" if volume["existing"] else volume["device"] or array
-            yield [server, name, volume["mount"], backing, _size(volume["usable_bytes"])]
-
-
-def _exports(hosts: Hosts) -> Rows:
-    for server, host in hosts.items():
-        quotas = {folder["share"]: _quota(folder) for folder in host["folders"]}
-        for export in host["exports"]:
-            access = "read-write" if "rw" in export["options"] else "read-only"
-            yield [server, export["path"], access, quotas[export["share"]], some(export["clients"], 8)]
-
-
-def _mounts(hosts: Hosts) -> Rows:
-    alike: dict[tuple[str, str, str], list[str]] = {}
-    for name, host in hosts.items():
-        for mount in host["mounts"]:
-            alike.setdefault((mount["path"], mount["source"], ",".join(mount["options"])), []).append(name)
-    for mount, names in sorted(alike.items()):
-        yield [some(names), *mount]
+    elif not html:
+        print_sections(tables.sections(planned, with_people=True))

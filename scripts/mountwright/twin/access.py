@@ -1,6 +1,7 @@
 """How a twin's guests are reached: its own keys, an SSH configuration and an inventory."""
 
 import json
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +13,10 @@ from mountwright.locations import STAND_INS
 from mountwright.twin.blueprint import Blueprint, Guest
 from mountwright.twin.images import GUEST_FILES
 from mountwright.twin.tools import run
+
+
+def is_twin_address(address: str) -> bool:
+    return bool(re.search(r"\.twin-[0-9a-f]{8}$", address))
 
 
 def make_key(path: Path) -> str:

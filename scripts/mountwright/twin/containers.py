@@ -18,7 +18,7 @@ _HUB = ".hub"  # no host can have this name
 def _start(folder: Path, key: str, name: str, image: str, options: Sequence[str], command: Sequence[str]) -> None:
     (folder / f"{key}.container").write_text(name)
     sealed = ["--detach", "--network=none", "--no-hosts", *PODMAN_LIMITS]
-    podman("run", f"--name={name}", *sealed, *options, container_image(image, print), *command)
+    podman("run", f"--name={name}", *sealed, *options, image, *command)
 
 
 def name_of(folder: Path, guest: str) -> str:
@@ -30,11 +30,12 @@ def create(folder: Path, guest: Guest, twin_id: str, volumes: Sequence[str] = ()
     name = f"mountwright-{twin_id}-{guest.name}"
     options = ["--systemd=always", f"--hostname={guest.name[:64]}", *(["--cap-add=NET_RAW"] if guest.wires else [])]
     options += [f"--volume={volume}" for volume in (*volumes, *guest.drive_folders)]
-    _start(folder, guest.name, name, guest.image, options, ["/sbin/init"])
+    image = container_image(guest.image, print, guest.has_packages)
+    _start(folder, guest.name, name, image, options, ["/sbin/init"])
     podman("exec", "--interactive", name, "sh", stdin=setup_script(folder, guest) + script)
     if guest.wires:
         if not (folder / f"{_HUB}.container").exists():
-            _start(folder, _HUB, f"mountwright-{twin_id}", guest.image, [], ["sleep", "infinity"])
+            _start(folder, _HUB, f"mountwright-{twin_id}", image, [], ["sleep", "infinity"])
         plug_in(folder, guest)
     program = shutil.which("podman", path=search_path())
     sshd = "mkdir -p /run/sshd && exec /usr/sbin/sshd -i"

@@ -34,20 +34,22 @@ ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), p
 Say = Callable[[str], None]
 
 
-def role_packages() -> list[str]:
+def role_packages(kind: str = "_packages") -> list[str]:
+    """Those of the kind `_extras` are needed by few labs, so no image has them installed."""
     variables = [yaml.safe_load(path.read_text()) for path in PROJECT.glob("roles/*/vars/main.yml")]
-    return sorted({name for role in variables for key in role if key.endswith("_packages") for name in role[key]})
+    return sorted({name for role in variables for key in role if key.endswith(kind) for name in role[key]})
 
 
-def container_image(image: str, say: Say) -> str:
+def container_image(image: str, say: Say, has_packages: bool = False) -> str:
     """The name of a Podman image made from `image`: a Debian release of ours, or a name in a registry."""
     require(["podman", "runc"])
     script = (GUEST_FILES / "prepare.sh").read_text()
-    name = f"localhost/mountwright-twin:{_fingerprint(image, script, _BARE)}"
+    packages = [*_BARE, *(role_packages() if has_packages else ())]
+    name = f"localhost/mountwright-twin:{_fingerprint(image, script, packages)}"
     with _workshop() as scratch:
         if not podman("images", "--quiet", name, check=False).strip():
             say(f"Building the {image} container image (first use only)")
-            podman("import", _root_archive(image, _BARE, script, scratch), name, seconds=BUILD_SECONDS)
+            podman("import", _root_archive(image, packages, script, scratch), name, seconds=BUILD_SECONDS)
     return name
 
 
@@ -107,9 +109,8 @@ def _root_archive(image: str, packages: list[str], script: str, scratch: Path, f
 
 
 def _download_command() -> str:
-    return shlex.join(
-        ["apt-get", "install", "--yes", "--download-only", "--no-install-recommends", *role_packages(), *_S3_TOOLS]
-    )
+    names = [*role_packages(), *role_packages("_extras"), *_S3_TOOLS]
+    return shlex.join(["apt-get", "install", "--yes", "--download-only", "--no-install-recommends", *names])
 
 
 def _bootstrap_debian(release: str, packages: list[str], script: str, archive: Path, files: Sequence[str]) -> None:

@@ -24,7 +24,7 @@ def build_images(blueprint: Blueprint, say: Say) -> None:
         if blueprint.machines:
             machine_image(guest.image, say, guest.beegfs_packages)
         else:
-            container_image(guest.image, say)
+            container_image(guest.image, say, guest.has_packages)
     if any(switch.os == "community" for switch in blueprint.switches):
         container_image(DEFAULT_IMAGE, say)
 

@@ -96,7 +96,8 @@ class _Shrinker:
             "vars": {"lab_networks": networks, "lab_shares": shares, "lab_staged": not self.machines}
             | {"lab_people": {"groups": self.lab.people_groups}}
             | self.store.variables()
-            | self._beegfs_variables(),
+            | self._beegfs_variables()
+            | self._monitoring_variables(),
             "hosts": {guest.name: self._host_variables(guest, switches) for guest in guests}
             | {name: self._switch_variables(name) for name in switches},
             "children": {group: {"hosts": dict.fromkeys(names)} for group, names in groups.items()},
@@ -119,6 +120,18 @@ class _Shrinker:
             return {}
         settings = {key: self.beegfs[key] for key in Beegfs.model_fields if key not in ("licence", "copies")}
         return {"lab_beegfs": settings | {"packages": str(self.packages["beegfs-tools"].parent)}}
+
+    def _monitoring_variables(self) -> dict[str, Any]:
+        if not self._is_watched or self.lab.monitoring is None:
+            return {}
+        # No address outside the twin is copied into it.
+        return {"lab_monitoring": self.lab.monitoring.model_dump(exclude={"scrapers", "alertmanagers"})}
+
+    @property
+    def _is_watched(self) -> bool:
+        settings = self.lab.monitoring
+        guests = [*self.servers, *self.beegfs.get("servers", ()), *self.store.hosts, *self.clients]
+        return bool(settings and settings.over == "storage" and settings.server in guests)
 
     def _roster(self) -> str:
         """A few people, the owners of shares among them, without their names and keys."""
@@ -237,6 +250,8 @@ class _Shrinker:
             notes.append(
                 "BeeGFS's licence, and the build of its module, which the image has" if self.beegfs else "BeeGFS"
             )
+        if self.lab.monitoring and not self._is_watched:
+            notes.append("monitoring, which needs its `server` in the twin and `over: storage`")
         if switches:
             notes.append(f"switches that are staged, or of an unknown model with no platform_file: {some(switches)}")
         if len(switches) < len(self.plan["switches"]):

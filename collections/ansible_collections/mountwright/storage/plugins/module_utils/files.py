@@ -19,13 +19,13 @@ def read(path: str | Path) -> str:
         return ""
 
 
-def replace(path: Path, text: str, mode: int, owner: tuple[int, int] = (-1, -1)) -> None:
+def replace(path: Path, text: str | bytes, mode: int, owner: tuple[int, int] = (-1, -1)) -> None:
     """After a power cut the file is either the old one or the new one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=".mountwright-")
     try:
-        with os.fdopen(handle, "w", encoding="utf-8", errors="surrogateescape") as file:
-            file.write(text)
+        with os.fdopen(handle, "wb") as file:
+            file.write(text if isinstance(text, bytes) else text.encode(errors="surrogateescape"))
             file.flush()
             os.fchown(handle, *owner)
             os.fchmod(handle, mode)

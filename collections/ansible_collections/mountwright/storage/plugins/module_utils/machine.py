@@ -10,6 +10,7 @@ from . import firewall, systemd
 from .beegfs.places import CONFIGS as BEEGFS_CONFIGS
 from .faults import Fault
 from .files import read
+from .monitoring.places import EXPORTER, PROMETHEUS
 from .run import Run
 
 _SYSTEMS = {("ubuntu", "24.04"), ("debian", "12"), ("debian", "13")}
@@ -46,5 +47,6 @@ def inspect(run: Run, staged: bool) -> None:
         renderer="NetworkManager" if uses_manager else "networkd",
         ufw=firewall.is_active(),
         mounts_beegfs=os.path.exists(BEEGFS_CONFIGS / "client.conf"),
+        is_watched=any((systemd.UNITS / unit).exists() for unit in (EXPORTER, PROMETHEUS)),
         nfsd_threads=min(max(4 * processors(), 16), 256),
     )

@@ -27,6 +27,12 @@ def identity(folder: os.stat_result, needed: int) -> tuple[int, int] | None:
     return None
 
 
+def become(user: tuple[int, int]) -> None:
+    os.setgroups([user[1]])  # as a secondary group, which is how people have it
+    os.setgid(_SOMEONE)
+    os.setuid(user[0])
+
+
 def reach(path: str) -> None:
     """Triggers the automount. Unlike stat, statvfs is never answered from a cache."""
     os.close(os.open(path, os.O_PATH | os.O_DIRECTORY))
@@ -41,9 +47,7 @@ def use(path: str, writable: bool) -> tuple[str, str]:
     mode = f"its mode is {stat.S_IMODE(folder.st_mode):04o}. Give the share an `owner`, a `group` or a `mode`."
     if user is None:
         return "fault", f"No ordinary user can read it: {mode}"
-    os.setgroups([user[1]])  # as a secondary group, which is how people have it
-    os.setgid(_SOMEONE)
-    os.setuid(user[0])
+    become(user)
     if not writable:
         _require_refusal(path)
         if (read := _read(path)) is False:

@@ -13,6 +13,7 @@ from .beegfs.places import MANAGEMENT_PORT
 from .minio import client as minio_client
 from .minio.health import Health
 from .minio.installation import Cluster
+from .monitoring import checks as on_monitoring
 from .nfs_state import server_of
 from .people import converge, personal_folders
 from .people.accounts import Person
@@ -36,6 +37,7 @@ def verify(
         lldp.announce(plan["name"], plan["links"])
     users = [person["user"] for person in people if person["state"] == "active"]
     services = chain(beegfs_checks(plan, beegfs, users), object_store_checks(plan, minio))
+    services = chain(services, on_monitoring.of_host(plan.get("monitoring")))
     report(run, _rows(plan, chain(_checks(plan, people, groups), _nfs_checks(plan, users), services)), accept_staged)
 
 

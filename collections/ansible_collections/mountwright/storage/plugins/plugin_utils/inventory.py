@@ -48,7 +48,7 @@ class Planned:
             check_erase_consent(self.plan, consented(self.extra_vars, "lab_erase"), self.problems)
             cages, reboots = (consented(self.extra_vars, name) for name in ("lab_disrupt", "lab_reboot"))
             check_switch_consent(self.plan, cages, reboots, self.problems)
-            if job not in ("status", "usage"):
+            if job not in ("status", "usage", "bench"):
                 require_dell_collection(self.plan, hosts, self.problems)
             check_job(job, self.lab, hosts, self.problems)
             address = self.extra_vars.get("lab_address")

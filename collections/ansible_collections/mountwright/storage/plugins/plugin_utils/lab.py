@@ -8,14 +8,27 @@ from typing import Any
 
 from . import spellings
 from .beegfs.settings import Beegfs, parse_beegfs, without_paid
-from .model import MAX_SHARES, Drive, Link, Network, NfsOptions, NfsServer, People, Share, Switch, Target, Volume
+from .model import (
+    MAX_SHARES,
+    Drive,
+    Link,
+    Monitoring,
+    Network,
+    NfsOptions,
+    NfsServer,
+    People,
+    Share,
+    Switch,
+    Target,
+    Volume,
+)
 from .object_store.settings import ObjectStore, parse_object_store
 from .people.cells import account_name, account_number
 from .people.sheets import Sheet
 from .problems import Problems
 from .reader import Reader
 
-LAB_VARIABLES = ("lab_networks", "lab_shares", "lab_people", "lab_minio", "lab_beegfs")
+LAB_VARIABLES = ("lab_networks", "lab_shares", "lab_people", "lab_minio", "lab_beegfs", "lab_monitoring")
 HOST_VARIABLES = (
     "lab_links",
     "lab_volumes",
@@ -87,6 +100,7 @@ class Lab:
     people_groups: dict[str, int] = field(default_factory=dict)
     minio: ObjectStore | None = None
     beegfs: Beegfs | None = None
+    monitoring: Monitoring | None = None
 
     def group(self, name: str) -> list[str]:
         return self.declared.groups.get(name, [])
@@ -115,6 +129,8 @@ def parse_lab(declared: Declared, problems: Problems) -> Lab:
             lab.people_groups[group] = number
     lab.minio = parse_object_store(declared.lab.get("lab_minio"), reader)
     lab.beegfs = parse_beegfs(declared.lab.get("lab_beegfs"), reader)
+    if (watched := declared.lab.get("lab_monitoring")) is not None:
+        lab.monitoring = reader.entry(Monitoring, watched, "lab_monitoring")
     for name in lab.group("switches"):
         _parse_switch(lab, name, Reader(problems, name))
     return lab

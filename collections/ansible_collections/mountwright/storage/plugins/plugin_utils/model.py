@@ -17,6 +17,7 @@ Name = Annotated[str, BeforeValidator(read.name)]
 Folder = Annotated[str, BeforeValidator(read.folder)]
 Account = Annotated[str, BeforeValidator(read.account)]
 Capacity = Annotated[int, BeforeValidator(read.size(MIB, 2**62, "50 TB"))]
+Rate = Annotated[int, BeforeValidator(read.rate)]
 Disks = Annotated[tuple[Annotated[str, BeforeValidator(read.disk)], ...], BeforeValidator(read.listed)]
 Hosts = Annotated[tuple[Text, ...], BeforeValidator(read.listed)]
 Access = Annotated[
@@ -87,6 +88,11 @@ class Volume(Entry):
     """Instead of `disks`: `mount` is already mounted by other means, and is left as it is."""
     disk_size: Capacity | None = None
     """The size of one disk, or of the device. It only lets `plan` show the capacity."""
+    disk_read: Rate | None = None
+    """How fast one disk, or the whole device, reads large files, such as `7000 MB/s`. It only lets `plan` and `bench`
+    show the disks' ceiling."""
+    disk_write: Rate | None = None
+    """The same for writes."""
     chunk: Annotated[int, BeforeValidator(read.chunk_size)] | None = None
     """The stripe unit, used at creation: 512 KiB for `disks`. For a `device` that does not report its stripe,
     give it together with `data_disks`."""
@@ -204,3 +210,23 @@ class People(Entry):
     groups: Any = None
     """Group name: GID."""
     directory: Any = Field(default=None, json_schema_extra={"later": True})
+
+
+class Monitoring(Entry):
+    server: Text | None = None
+    """The server or client that runs the distribution's Prometheus. Leave it out if the lab has one already."""
+    scrapers: Annotated[tuple[Annotated[str, BeforeValidator(read.peer)], ...], BeforeValidator(read.listed)] = ()
+    """The addresses or subnets of a Prometheus of your own. Exporters answer these and `server` alone."""
+    over: Annotated[str, BeforeValidator(read.one_of("storage", "management"))] = "storage"
+    """`storage`: each exporter listens on one storage address. `management`: it is scraped where Ansible reaches it,
+    and `scrapers` must hold the address that Prometheus has there."""
+    exporter_port: Annotated[int, within(1024, 65535, "services without root use ports from 1024")] = 19100
+    """Apart from 9100, so that a node exporter of your own can stay."""
+    port: Annotated[int, within(1024, 65535, "services without root use ports from 1024")] = 9090
+    """Of Prometheus, on loopback."""
+    retention: Annotated[int, BeforeValidator(read.days)] = 30
+    """How many days of figures Prometheus keeps, within 10 GiB."""
+    alertmanagers: Annotated[
+        tuple[Annotated[str, BeforeValidator(read.host_and_port)], ...], BeforeValidator(read.listed)
+    ] = ()
+    """`host:port` of each Alertmanager that should tell people."""

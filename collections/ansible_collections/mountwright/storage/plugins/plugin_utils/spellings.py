@@ -82,6 +82,24 @@ def format_size(amount: int, *, binary: bool = False) -> str:
     return f"{round(amount / base**power, 2):g} {units.split()[power]}"
 
 
+def rate(value: object) -> int:
+    """In bytes a second, as a data sheet prints it."""
+    parts = re.fullmatch(r"(.+?[MG]i?B)\s*(?:/\s*s(?:ec)?|ps)", without_separators(text(value)))
+    if not parts:
+        raise BadValue("this is not a rate in bytes", "Write it like 7000 MB/s or 7 GB/s.")
+    return size(MIB, 2**40, "7000 MB/s")(parts[1])
+
+
+def without_separators(written: str) -> str:
+    """`7,000` is 7000. `1,5` stays as it is, to be refused."""
+    return re.sub(r"(?<![\d.,])[1-9]\d{0,2}([,_ ])\d{3}(\1\d{3})*(?![\d,])", lambda m: m[0].replace(m[1], ""), written)
+
+
+def format_rate(amount: float) -> str:
+    unit, base = ("GB/s", 10**9) if amount >= 10**9 else ("MB/s", 10**6)
+    return f"{float(f'{amount / base:.3g}'):g} {unit}"
+
+
 def days(value: object) -> int:
     parts = re.fullmatch(r"([1-9][0-9]{0,4})\s*(d|days?|w|weeks?|y|years?)?", text(value).lower())
     if not parts:
@@ -169,6 +187,15 @@ def host_address(value: object) -> str:
     return str(written) if re.search(r"[/\s]", text(value)) else str(written.ip)
 
 
+def peer(value: object) -> str:
+    """One address, or a subnet that is not the whole world."""
+    written = _interface(value, "192.0.2.5")
+    if written.network.prefixlen < 16:
+        raise BadValue("this would admit too many hosts", "Give the one address, or a subnet from /16.")
+    is_subnet = written.network.prefixlen < 32 and written.ip == written.network.network_address
+    return str(written.network if is_subnet else written.ip)
+
+
 def matching(pattern: str, reason: str, fix: str) -> Callable[[object], str]:
     def read(value: object) -> str:
         if not re.fullmatch(pattern, text(value), re.ASCII):
@@ -197,6 +224,9 @@ web_address = matching(
     r"https?://[\w.-]+(:\d+)?(/[\w./%+~=?&:@,-]*)?",
     "this is not a plain web address",
     "Start it with https://, and leave any login out.",
+)
+host_and_port = matching(
+    r"[A-Za-z0-9][\w.-]{0,252}:\d{1,5}", "this is not a host with a port", "Write it like alerts.lab.internal:9093."
 )
 account = matching(
     r"\w[\w.@-]{0,63}", "this is not a user or group", "Give a name that the server knows, or the number."

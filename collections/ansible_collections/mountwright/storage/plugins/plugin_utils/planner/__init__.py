@@ -5,10 +5,12 @@ from typing import Any
 from ..lab import Declared, Lab, parse_lab
 from ..problems import Problems
 from .beegfs import mounts_of, plan_beegfs, plan_beegfs_host
+from .ceilings import plan_ceilings
 from .exports import plan_nfs_server
 from .groups import SERVER_GROUPS, check_groups, check_variables, left_out
 from .links import check_networks, plan_links
 from .minio import plan_minio, plan_minio_clients
+from .monitoring import plan_monitoring
 from .mounts import MountPlanner
 from .people import finish_folders, plan_accounts, plan_people
 from .shares import model_library_of, plan_shares
@@ -67,12 +69,15 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
         host["roce"], host["link_speeds"] = nics[name], speeds[name]
         host["accounts"] = plan_accounts(lab, name, host, shares)
         host["model_library"] = model_library_of(name, shares)
+    monitoring = plan_monitoring(lab, hosts, problems)
     return lab, {
         "version": PLAN_VERSION,
         "hosts": hosts,
         "switches": switches,
         "minio": minio,
         "beegfs": beegfs,
+        "ceilings": [] if problems.errors else plan_ceilings(hosts, beegfs),
+        "monitoring": monitoring,
         "people": people,
         "groups": lab.people_groups,
         "left_out": left_out(lab, problems),

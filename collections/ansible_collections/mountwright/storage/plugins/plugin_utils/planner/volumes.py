@@ -82,6 +82,9 @@ def _as_json(volume: Volume) -> dict[str, Any]:
         "threads": volume.threads,
         "stripe_cache": volume.stripe_cache,
         "usable_bytes": int(volume.disk_size * data_disks) if volume.disk_size else None,
+        # Parity and mirrors are spread over all disks, so every one serves reads.
+        "read_rate": volume.disk_read and volume.disk_read * max(count, 1),
+        "write_rate": volume.disk_write and int(volume.disk_write * data_disks),
     }
 
 

@@ -6,25 +6,27 @@ from typing import Any
 from ansible_collections.mountwright.storage.plugins.module_utils.beegfs.places import ROOT
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
-from mountwright.output import print_table, say
+from mountwright.output import Section
 
 Rows = Iterator[list[object]]
 
 
-def print_beegfs(cluster: dict[str, Any]) -> None:
+def sections(cluster: dict[str, Any]) -> Iterator[Section]:
     if not cluster:
         return
     title = (
         f"BeeGFS {cluster['version']} over {cluster['transport'].upper()}, managed by {cluster['management']['host']}"
     )
-    print_table(title, ["Role", "Target", "Node", "Host", "Address", "Path", "Usable"], _targets(cluster))
     capacity = format_size(cluster["capacity_bytes"]) if cluster["capacity_bytes"] else "unknown without `disk_size`"
     files = f"about {cluster['files']:,}" if cluster["files"] else "unknown without `disk_size`"
-    say(f"Capacity: {capacity}. Files that the metadata space holds: {files}.")
-    say("Nothing is mirrored: a lost target loses every file that has a part on it.")
-    if cluster["pending"]:
-        say(f"Pending until there is a licence: {some(cluster['pending'], 100)}.", "yellow")
-    print_table("Stripe patterns", ["Folder", "Chunk", "Targets"], _patterns(cluster))
+    remarks = [
+        f"Capacity: {capacity}. Files that the metadata space holds: {files}.",
+        "Nothing is mirrored: a lost target loses every file that has a part on it.",
+    ]
+    pending = [f"Pending until there is a licence: {some(cluster['pending'], 100)}."] if cluster["pending"] else []
+    columns = ["Role", "Target", "Node", "Host", "Address", "Path", "Usable"]
+    yield Section(title, columns, _targets(cluster), remarks, pending)
+    yield Section("Stripe patterns", ["Folder", "Chunk", "Targets"], _patterns(cluster))
 
 
 def _targets(cluster: dict[str, Any]) -> Rows:

@@ -5,28 +5,32 @@ from typing import Any
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
-from mountwright.output import print_table, say
+from mountwright.output import Section
 
 Rows = Iterator[list[object]]
 
 
-def print_object_store(plan: dict[str, Any]) -> None:
+def sections(plan: dict[str, Any]) -> Iterator[Section]:
     store = plan["minio"]
     if not store["pools"]:
         return
     columns = ["Pool", "Hosts", "Drives", "Sets", "Parity", "Quorum", "May fail in a set", "A host down", "Usable"]
-    print_table("MinIO pools", columns, _pools(store["pools"]))
-    say("A server starts only with all its drives mounted, so a drive that is lost for good can count as its host.")
-    for number, pool in enumerate(store["pools"], 1):
-        say(f"Pool {number}: {_small_objects(pool)}")
-        if pool["advice"]:
-            say(f"Pool {number}: {pool['advice']} Its set size is fixed at the first start.", "yellow")
-    print_table("Buckets", ["Bucket", "Versioning", "Quota", "Expiry", "Readers", "Writers"], _buckets(store))
+    remarks = [
+        "A server starts only with all its drives mounted, so a drive that is lost for good can count as its host."
+    ]
+    remarks += [f"Pool {number}: {_small_objects(pool)}" for number, pool in enumerate(store["pools"], 1)]
+    warnings = [
+        f"Pool {number}: {pool['advice']} Its set size is fixed at the first start."
+        for number, pool in enumerate(store["pools"], 1)
+        if pool["advice"]
+    ]
+    yield Section("MinIO pools", columns, _pools(store["pools"]), remarks, warnings)
+    yield Section("Buckets", ["Bucket", "Versioning", "Quota", "Expiry", "Readers", "Writers"], _buckets(store))
     endpoints: dict[str, list[str]] = {}
     for name, host in plan["hosts"].items():
         if host["minio_client"]:
             endpoints.setdefault(host["minio_client"]["endpoint"], []).append(name)
-    print_table("S3 endpoints", ["Clients", "Endpoint"], ([some(names), url] for url, names in endpoints.items()))
+    yield Section("S3 endpoints", ["Clients", "Endpoint"], ([some(names), url] for url, names in endpoints.items()))
 
 
 def _pools(pools: list[dict[str, Any]]) -> Rows:

@@ -1,0 +1,46 @@
+"""One client's part in a round: tests that the same clients run, each started together."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from ..faults import Fault
+from . import fio, gate, leash, scratch, storm
+
+Round = dict[str, Any]
+
+
+def take_part(share: str, name: str, host: str, round_: Round) -> list[dict[str, Any]]:
+    seconds = sum(test["most_seconds"] + gate.WAIT_SECONDS for test in round_["tests"])
+
+    def work() -> list[dict[str, Any]]:
+        leash.follow(name, seconds)
+        os.chdir(scratch.folder_of(share, name))
+        return list(_run_tests(host, round_))
+
+    with leash.held(name):
+        return list(scratch.on_share(share, seconds + 5, work))
+
+
+def _run_tests(host: str, round_: Round) -> Iterator[dict[str, Any]]:
+    hosts = round_["hosts"]
+    try:
+        for test in round_["tests"]:
+            gate.meet(test["step"], host, hosts)
+            yield {"step": test["step"], **_measure(test, hosts.index(host), len(hosts))}
+    except (Fault, OSError):
+        with suppress(OSError):
+            for test in round_["tests"]:
+                gate.give_up(test["step"])
+        raise
+
+
+def _measure(test: dict[str, Any], place: int, count: int) -> dict[str, Any]:
+    if action := test.get("storm"):
+        # Each reads what its neighbour wrote, which its own cache does not hold.
+        folder = f"small-{(place + (action == 'read')) % count}"
+        return storm.run(action, folder, test["most_files"], test["seconds"])
+    return fio.run(test["fio"], test["files"][place])

@@ -1,0 +1,39 @@
+"""What the `bench` module does for each of its steps."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .. import packages
+from ..run import Run
+from . import iperf, leash, rounds, scratch
+
+
+def do_step(run: Run, step: str, host: str, bench: dict[str, Any], number: int, tools: list[str]) -> None:
+    name, share = bench["name"], bench["path"]
+    if run.check_mode:
+        return
+    if step == "equip":
+        packages.converge(run, tools, start_services=False)
+        if host in bench["clients"]:
+            scratch.require_reachable(share)
+        run.result["measured"] = [{"step": "equip"}]
+    elif step == "create":
+        steps = [test["step"] for each in bench["rounds"] for test in each["tests"]]
+        scratch.create(run, share, name, bench["needed_bytes"], steps)
+    elif step == "attach":
+        leash.attach(name)
+        served = [link for link in bench["links"] if link["server"] == host]
+        addresses, peers = (sorted({link[key] for link in served}) for key in ("server_address", "client_address"))
+        iperf.listen(run, name, addresses, peers, 600 + len(bench["links"]) * (2 * bench["link_seconds"] + 30))
+    elif step == "links":
+        own = [link for link in bench["links"] if link["client"] == host]
+        run.result["measured"] = [{"step": "link", **iperf.measure(link, bench["link_seconds"])} for link in own]
+    elif step == "round":
+        run.result["measured"] = rounds.take_part(share, name, host, bench["rounds"][number])
+    elif step == "stop":
+        iperf.stop_listening(run, name)
+        leash.release(name)
+    elif step == "remove":
+        scratch.remove(share, name)
+        run.result["measured"] = [{"step": "remove"}]

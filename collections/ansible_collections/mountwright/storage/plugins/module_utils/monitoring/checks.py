@@ -1,0 +1,85 @@
+"""What `verify` looks at."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from http.client import HTTPConnection, HTTPException
+from socket import create_connection
+from typing import Any
+
+from .. import systemd
+from ..faults import Fault
+from .places import COLLECTOR, EXPORTER, PROMETHEUS, TIMER
+
+Verdict = tuple[str, str]
+_STALE_SECONDS = 600
+
+
+def of_host(planned: dict[str, Any] | None) -> Iterator[tuple[str, str, Callable[[], Verdict]]]:
+    if planned:
+        yield "monitoring", "exporter", partial(exporter, planned["exporter"])
+        if planned["prometheus"]:
+            yield "monitoring", "prometheus", partial(prometheus, planned["prometheus"])
+
+
+def _get(unit: str, address: str, port: int, path: str) -> str:
+    if not (systemd.active([unit]) and systemd.is_enabled(unit)):
+        raise Fault(f"{unit} is not running and enabled. See `journalctl -u {unit}`, or run site.yml.")
+    try:
+        with closing(HTTPConnection(address, port, timeout=30)) as connection:
+            connection.request("GET", path)
+            reply = connection.getresponse()
+            if reply.status == 200:
+                return reply.read().decode(errors="replace")
+            said = reply.reason
+    except (OSError, HTTPException) as error:
+        said = str(error)
+    raise Fault(f"{unit} does not answer at {address}:{port}: {said}. See `journalctl -u {unit}`.")
+
+
+def _accepts(target: str, source: str = "") -> bool:
+    host, _, port = target.rpartition(":")
+    try:
+        create_connection((host, int(port)), 3, (source, 0)).close()
+    except OSError:
+        return False
+    return True
+
+
+def exporter(planned: dict[str, Any]) -> Verdict:
+    is_everywhere = planned["address"] == "0.0.0.0"
+    text = _get(EXPORTER, "127.0.0.1" if is_everywhere else planned["address"], planned["port"], "/metrics")
+    collected = re.search(r"^mountwright_collected_timestamp_seconds (\S+)", text, re.MULTILINE)
+    if not collected or time.time() - float(collected[1]) > _STALE_SECONDS or not systemd.active([TIMER]):
+        return "fault", f"It has no fresh checks of the plan. See `journalctl -u {COLLECTOR}`, or run site.yml."
+    if is_everywhere and _accepts(f"127.0.0.1:{planned['port']}", source="127.0.0.2"):
+        return "fault", "It answers anyone, since systemd cannot filter addresses here. Set `over: storage`."
+    return "ok", f"at {planned['address']}:{planned['port']}, for {', '.join(planned['peers']) or 'this host'}"
+
+
+def prometheus(planned: dict[str, Any]) -> Verdict:
+    def ask(path: str) -> Any:
+        try:
+            return json.loads(_get(PROMETHEUS, "127.0.0.1", planned["port"], f"/api/v1/{path}"))["data"]
+        except (ValueError, KeyError):
+            raise Fault(f"Something else answers at port {planned['port']}. Set lab_monitoring.port.") from None
+
+    rules = [rule for group in ask("rules")["groups"] for rule in group["rules"]]
+    if broken := [f"{rule['name']}: {rule['lastError']}" for rule in rules if rule.get("lastError")]:
+        return "fault", f"A rule fails: {broken[0]}"
+    wanted = {each["targets"][0]: each["labels"]["host"] for each in planned["targets"]}
+    if not rules or {each["labels"]["instance"] for each in ask("targets")["activeTargets"]} != set(wanted):
+        return "fault", "Its rules or targets are not those of the plan. Run site.yml."
+    # Asked directly, since its own view is up to one scrape old.
+    with ThreadPoolExecutor(64) as pool:
+        silent = [wanted[target] for target, answers in zip(wanted, pool.map(_accepts, wanted)) if not answers]
+    firing = sorted({rule["name"] for rule in rules if rule.get("state") == "firing"})
+    said = [f"Switched off, or out of its reach: {', '.join(silent)}."] * bool(silent)
+    said += [f"Firing: {', '.join(firing)}."] * bool(firing)
+    return ("warning", " ".join(said)) if said else ("ok", f"hosts: {len(wanted)}, rules: {len(rules)}, none firing")

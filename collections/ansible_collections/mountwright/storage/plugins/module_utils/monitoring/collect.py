@@ -1,0 +1,115 @@
+"""What the node exporter cannot know: the plan, and whether the host meets it. The checks are those of `status`."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .. import folders, overview, tls
+from ..beegfs import places as beegfs_files
+from ..faults import Fault
+from ..files import read, replace
+from ..minio import installation as minio_files
+from ..mount_table import mounted_at
+from ..nfs_options import as_mapping
+from ..people import personal_folders
+from ..run import Run
+from .places import METRICS, PLAN
+
+Sample = tuple[str, dict[str, str], float]
+Planned = dict[str, Any]
+
+
+def main() -> None:
+    given = json.loads(read(PLAN).partition("\n")[2])
+    replace(METRICS, as_text(samples(**given)), 0o644)
+
+
+def as_text(found: Iterator[Sample]) -> str:
+    """Of two samples with the same labels, which the exporter would refuse, the lower is kept."""
+    values: dict[str, float] = {}
+    for name, labels, value in found:
+        pairs = ",".join(f"{key}={json.dumps(text, ensure_ascii=False)}" for key, text in labels.items())
+        series = f"mountwright_{name}{{{pairs}}}"
+        values[series] = min(values.get(series, value), value)
+    return "".join(f"{series} {float(value)}\n" for series, value in sorted(values.items()))
+
+
+def samples(plan: Planned, minio: Planned, beegfs: Planned) -> Iterator[Sample]:
+    overview.look(run := Run(check_mode=True), plan, minio, beegfs)
+    yield from of_status(run.result["status"], plan, beegfs)
+    for interface, speed in plan["link_speeds"].items():
+        if speed:
+            yield "link_planned_bytes", {"device": interface}, speed * 10**6 / 8
+    for name, volume in {**plan["volumes"], **plan["drives"]}.items():
+        yield "volume_info", {"volume": name, "mountpoint": volume["mount"]}, 1
+        yield from _disks(name, volume)
+    for folder in plan["folders"]:
+        if mounted_at(folder["volume"]):
+            with suppress(Fault, OSError):  # the volume's own check tells of it
+                yield from _quotas(folder)
+    yield from _certificates(plan["name"], minio, beegfs)
+    yield "collected_timestamp_seconds", {}, int(time.time())
+
+
+def of_status(status: Planned, plan: Planned, beegfs: Planned) -> Iterator[Sample]:
+    wanted = {each["path"]: as_mapping(each["options"]).get("proto") or beegfs["transport"] for each in plan["mounts"]}
+    for mount in status["mounts"]:
+        path, found = mount["path"], mount["transport"]
+        yield "mount_ok", {"path": path}, mount["status"] != "fault"
+        if found:
+            yield "mount_transport_ok", {"path": path, "planned": wanted[path], "found": found}, found == wanted[path]
+    rows = [(each["check"], each["subject"], each) for each in status["minio"] + status["beegfs"]]
+    rows += [("link", each["device"], each) for each in status["links"]]
+    rows += [("volume", each["name"], each) for each in status["volumes"]]
+    rows += [("host", "services", each) for each in [{"status": "ok"}, *status["notes"]]]
+    for check, subject, row in rows:
+        yield "check_ok", {"check": check, "subject": subject}, row["status"] != "fault"
+
+
+def _disks(name: str, volume: Planned) -> Iterator[Sample]:
+    """Disks that do the same work are peers: an array's members, MinIO's drives, or BeeGFS's targets of one role."""
+    role = volume.get("beegfs") and f"beegfs {volume['beegfs']['role']}"
+    peers = name if volume["disks"] else "drives" if "slot" in volume else role or name
+    mount = mounted_at(volume["mount"])
+    for disk in volume["disks"] or filter(None, [mount and mount.source]):
+        block = Path("/sys/class/block", Path(disk).resolve().name).resolve()
+        if block.exists():
+            yield (
+                "disk_info",
+                {"device": (block.parent if (block / "partition").exists() else block).name, "peers": peers},
+                1,
+            )
+
+
+def _quotas(folder: Planned) -> Iterator[Sample]:
+    own = personal_folders.usage(folder) if folder["per_user"] else {}
+    found = {user: (each.used_kib * 1024, each.limit_kib * 1024) for user, each in own.items() if each}
+    if folder["per_user"]:
+        found[""] = sum(used for used, _ in found.values()), folder["per_user"]["total_bytes"]
+    elif folder["quota_bytes"]:
+        found[""] = folders.usage(folder).used_kib * 1024, folder["quota_bytes"]
+    for user, (used, limit) in found.items():
+        if limit:
+            yield "quota_used_bytes", {"share": folder["share"], "user": user}, used
+            yield "quota_limit_bytes", {"share": folder["share"], "user": user}, limit
+
+
+def _certificates(host: str, minio: Planned, beegfs: Planned) -> Iterator[Sample]:
+    held = {}
+    if host in minio.get("servers", ()) and minio["tls"]:
+        files = [minio_files.PLACES[name] for name in ("certificate", "key", "authority")]
+        held["MinIO"] = files, minio_files.certified_names(minio, host)
+    if beegfs and beegfs["tls"] and host == beegfs["management"]["host"]:
+        files = [beegfs_files.CERTIFICATE, beegfs_files.KEY, beegfs_files.CERTIFICATE]
+        held["BeeGFS"] = files, beegfs_files.certified_names(beegfs)
+    for service, ((certificate, key, authority), names) in held.items():
+        try:
+            days = tls.days_left(read(certificate), read(key), read(authority), names)
+        except (Fault, OSError):
+            days = 0  # clients refuse it already
+        yield "certificate_days_left", {"service": service}, days

@@ -1,0 +1,73 @@
+"""Where each exporter listens and whom it answers, and what Prometheus scrapes."""
+
+from ipaddress import ip_interface, ip_network
+from typing import Any
+
+from ..lab import Lab
+from ..model import Monitoring
+from ..problems import Problems, suggest
+
+Hosts = dict[str, dict[str, Any]]
+_PATH, _LOOPBACK = "lab_monitoring", "127.0.0.1"
+
+
+def plan_monitoring(lab: Lab, hosts: Hosts, problems: Problems) -> dict[str, Any]:
+    """Also gives each host its part, as `monitoring`."""
+    for host in hosts.values():
+        host["monitoring"] = None
+    settings, active = lab.monitoring, {name: host for name, host in hosts.items() if not host["retired"]}
+    if not settings or not _is_sound(settings, active, problems):
+        return {}
+    targets, is_valid_so_far = [], not problems.errors
+    for name, host in active.items():
+        if not (ends := _ends(lab, settings, host, hosts)):
+            fix = "Put both on one storage network, or set `over: management` and `scrapers`."
+            if is_valid_so_far:
+                problems.error(_PATH, "Prometheus has no address on a storage network of this host", fix, host=name)
+            continue
+        listens, dialled, peers = ends
+        exporter = {"address": listens, "port": settings.exporter_port, "peers": sorted({*peers, *settings.scrapers})}
+        host["monitoring"] = {"exporter": exporter, "prometheus": None}
+        labels = {"host": name, "mountwright": "server" if host["is_server"] else "client"}
+        targets.append({"targets": [f"{dialled}:{settings.exporter_port}"], "labels": labels})
+    if settings.server and (own := hosts[settings.server]["monitoring"]):
+        own["prometheus"] = {
+            "port": settings.port,
+            "retention_days": settings.retention,
+            "alertmanagers": list(settings.alertmanagers),
+            "targets": targets,
+        }
+    return {"server": settings.server, "targets": targets}
+
+
+def _is_sound(settings: Monitoring, hosts: Hosts, problems: Problems) -> bool:
+    if any(error.path.startswith(_PATH) for error in problems.errors):
+        return False
+    if settings.server and settings.server not in hosts:
+        reason = "Prometheus runs on an active server or client of the lab"
+        problems.error(f"{_PATH}.server", reason, suggest(settings.server, hosts), found=settings.server)
+    elif not settings.scrapers and (not settings.server or settings.over == "management"):
+        fix = "Give Prometheus's address in `scrapers`" + (
+            "." if settings.server else ", or name a `server` to run it."
+        )
+        problems.error(f"{_PATH}.scrapers", "the exporters must know whom to answer", fix)
+    elif settings.server and settings.port == settings.exporter_port:
+        problems.error(f"{_PATH}.port", "the exporter has this port too", "Change one.", found=settings.port)
+    else:
+        return True
+    return False
+
+
+def _ends(lab: Lab, settings: Monitoring, host: dict[str, Any], hosts: Hosts) -> tuple[str, str, list[str]] | None:
+    """The address that the exporter listens on, the one that Prometheus dials, and those that it dials from."""
+    is_prometheus = host["name"] == settings.server
+    if settings.over == "management":
+        return "0.0.0.0", _LOOPBACK if is_prometheus else lab.declared.addresses.get(host["name"], host["name"]), []
+    if is_prometheus and not settings.scrapers:
+        return _LOOPBACK, _LOOPBACK, []
+    ours = [link["address"].partition("/")[0] for link in hosts[settings.server]["links"]] if settings.server else []
+    for link in host["links"]:
+        own = ip_interface(link["address"])
+        if near := [peer for peer in ours or settings.scrapers if own.network.overlaps(ip_network(peer))]:
+            return str(own.ip), str(own.ip), near
+    return None

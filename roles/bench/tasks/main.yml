@@ -1,0 +1,3 @@
+---
+- name: Run the part
+  ansible.builtin.include_tasks: "{{ bench_part }}.yml"

@@ -1,0 +1,3 @@
+---
+__bench_server_extras: [iperf3]
+__bench_client_extras: [fio, iperf3]

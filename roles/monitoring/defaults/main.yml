@@ -1,0 +1,3 @@
+---
+monitoring_minio: {}
+monitoring_beegfs: {}

@@ -1,0 +1,24 @@
+---
+- name: Refuse an unsupported host
+  ansible.builtin.include_role:
+    name: mountwright.storage.preflight
+  vars:
+    preflight_staged: "{{ monitoring_plan.staged }}"
+  when: preflight_machine is undefined
+
+- name: The host is watched as planned
+  mountwright.storage.monitoring:
+    planned:
+      plan: "{{ monitoring_plan }}"
+      minio: "{{ monitoring_minio }}"
+      beegfs: "{{ monitoring_beegfs }}"
+    names: "{{ __monitoring_exporter_extras + (__monitoring_server_extras if __monitoring_server else []) }}"
+    files:
+      mountwright-collect.service: "{{ lookup('ansible.builtin.file', 'collect.service', rstrip=false) }}"
+      mountwright-collect.timer: "{{ lookup('ansible.builtin.file', 'collect.timer', rstrip=false) }}"
+      mountwright-exporter.service: "{{ lookup('ansible.builtin.template', 'exporter.service.j2') if __monitoring_exporter else '' }}"
+      mountwright-prometheus.service: "{{ lookup('ansible.builtin.template', 'prometheus.service.j2') if __monitoring_server else '' }}"
+      prometheus.yml: "{{ lookup('ansible.builtin.template', 'prometheus.yml.j2') if __monitoring_server else '' }}"
+      targets.yml: "{{ __monitoring_server.targets | to_nice_json if __monitoring_server else '' }}"
+      rules.yml: "{{ lookup('ansible.builtin.file', 'rules.yml', rstrip=false) if __monitoring_server else '' }}"
+  timeout: 3600

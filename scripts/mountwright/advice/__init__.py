@@ -1,0 +1,1 @@
+"""What to buy, from published rules of thumb. None of their figures is our own measurement."""

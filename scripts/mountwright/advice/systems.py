@@ -1,0 +1,146 @@
+"""The simplest system that fits a workload, and why."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_rate, format_size
+
+GB, TB, PB = 10**9, 10**12, 10**15
+GUIDE = "Kentino's storage guide for AI clusters"
+REVIEW = "a Solidigm-sponsored review of eight GB10 desktops on one server"
+
+_NFS_DATASET, _NFS_NODES, _NFS_NODES_AT_MOST, _NFS_CHECKPOINT = 2 * TB, 8, 12, 50 * GB
+_MANY_FILES, _SMALL_FILE = 10_000_000, 10**6
+_ONE_SERVER_WRITES = 2.4 * 2**30
+_BEEGFS_NODES, _BEEGFS_DATASET = 32, 100 * TB
+_ONE_FABRIC_NODES = 8
+
+
+@dataclass(frozen=True)
+class Workload:
+    nodes: int
+    dataset: int
+    files: int
+    checkpoint: int | None = None
+    """What each node writes, all at the same moment."""
+    every_seconds: int | None = None
+
+    @property
+    def has_small_files(self) -> bool:
+        return self.dataset < self.files * _SMALL_FILE
+
+    @property
+    def has_large_checkpoints(self) -> bool:
+        return self.nodes > 1 and (self.checkpoint or 0) >= _NFS_CHECKPOINT
+
+    @property
+    def write_rate(self) -> float | None:
+        return self.checkpoint * self.nodes / self.every_seconds if self.checkpoint and self.every_seconds else None
+
+
+@dataclass
+class Advice:
+    system: str
+    built_by_mountwright: bool
+    object_tier: bool
+    separate_fabric: bool
+    pack_small_files: bool
+    checkpoint_bytes_per_second: float | None
+    reasons: list[str] = field(default_factory=list)
+
+
+def advise(work: Workload) -> Advice:
+    limits = list(_nfs_limits(work))
+    passed = [reason for is_passed, reason in limits if is_passed]
+    lustre = list(_beyond_beegfs(work))
+    system = "lustre" if lustre else "beegfs" if passed else "nfs"
+    packs, tier, fabric = _packing(work, system), _object_tier(work), _fabric(work)
+    reasons = passed or [reason for _, reason in limits]
+    reasons += [*lustre, *([_beegfs_fits(work)] if system == "beegfs" else []), packs[1], tier[1], fabric[1]]
+    return Advice(system, system != "lustre", tier[0], fabric[0], packs[0], work.write_rate, reasons)
+
+
+def _nfs_limits(work: Workload) -> Iterator[tuple[bool, str]]:
+    over = work.dataset > _NFS_DATASET
+    yield (
+        over,
+        (
+            f"A data set of {format_size(work.dataset)} is {'above' if over else 'within'} the 2 TB or so that one NFS "
+            f"server's cache holds under shuffling ({GUIDE})."
+        ),
+    )
+    over = work.nodes > _NFS_NODES_AT_MOST
+    standing = "above" if over else "at the edge of" if work.nodes > _NFS_NODES else "within"
+    yield (
+        over,
+        f"A node count of {work.nodes} is {standing} the 8 to 12 that one NFS server carries under load ({GUIDE}).",
+    )
+    if work.files >= _MANY_FILES and not work.has_small_files:
+        yield (
+            True,
+            f"{work.files:,} files reach NFS's limit of 10 million, and are too large to gain from packing ({GUIDE}).",
+        )
+    if work.checkpoint and work.nodes > 1:
+        over = work.has_large_checkpoints
+        yield (
+            over,
+            (
+                f"Checkpoints of {format_size(work.checkpoint)} a node {'reach' if over else 'stay below'} the "
+                f"50 to 100 GB that overwhelm NFS when all write at once ({GUIDE})."
+            ),
+        )
+    if work.write_rate:
+        over = work.write_rate > _ONE_SERVER_WRITES
+        yield (
+            over,
+            (
+                f"Keeping up with the checkpoints takes {format_rate(work.write_rate)}, which is "
+                f"{'above' if over else 'within'} the 2.4 GiB/s that one RAID 5 server wrote ({REVIEW})."
+            ),
+        )
+
+
+def _beyond_beegfs(work: Workload) -> Iterator[str]:
+    if work.nodes > _BEEGFS_NODES:
+        yield f"{work.nodes} nodes pass BeeGFS's 32 and call for Lustre, which Mountwright does not build ({GUIDE})."
+    if work.dataset >= PB:
+        yield f"{format_size(work.dataset)} is 1 PB or more, for Lustre, which Mountwright does not build ({GUIDE})."
+
+
+def _beegfs_fits(work: Workload) -> str:
+    if work.nodes < 4:
+        return f"BeeGFS suits 4 to 32 nodes; with fewer, first try NFS with a copy of the hot data on each ({GUIDE})."
+    return f"BeeGFS suits 4 to 32 nodes and 10 to 100 TB; Lustre is for more nodes, or 1 PB ({GUIDE})."
+
+
+def _packing(work: Workload, system: str) -> tuple[bool, str]:
+    files = f"{work.files:,} files of {format_size(work.dataset // work.files)} on average"
+    if work.files < _MANY_FILES or not work.has_small_files:
+        return False, f"No packing is needed for {files}: trouble starts at 10 million files below 1 MB ({GUIDE})."
+    cure = "is the cheaper cure, and NFS fits only after it" if system == "nfs" else "comes before any purchase"
+    return True, (
+        f"{files} reach the 10 million small files that starve a metadata server. Packing them into shards of "
+        f"100 MB to 10 GB gives 3 to 5 times the speed, and {cure} ({GUIDE})."
+    )
+
+
+def _object_tier(work: Workload) -> tuple[bool, str]:
+    if work.dataset > _BEEGFS_DATASET:
+        return (
+            True,
+            f"Above 100 TB, keep the whole set in an object tier such as MinIO, and its hot part on files ({GUIDE}).",
+        )
+    if work.has_large_checkpoints:
+        return (
+            True,
+            f"With checkpoints of 50 GB or more, keep the last 2 or 3 and move the rest to an object tier ({GUIDE}).",
+        )
+    return False, f"No object tier is needed up to 100 TB, without simultaneous checkpoints of 50 GB ({GUIDE})."
+
+
+def _fabric(work: Workload) -> tuple[bool, str]:
+    if work.nodes > _ONE_FABRIC_NODES:
+        return True, f"One 100G fabric with a storage VLAN serves up to 8 nodes, so give storage its own ({GUIDE})."
+    if work.has_large_checkpoints:
+        return True, f"Simultaneous checkpoints of 50 GB or more call for a separate storage fabric ({GUIDE})."
+    return False, f"One 100G fabric with a storage VLAN serves up to 8 nodes ({GUIDE})."

@@ -1,0 +1,1 @@
+"""Measure a live lab: what to run, what it shows, and how that is kept."""

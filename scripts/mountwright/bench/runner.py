@@ -1,0 +1,88 @@
+"""Take a bench through its playbook runs, of which the last, the clean-up, happens whatever came before."""
+
+import json
+import tempfile
+import uuid
+from datetime import datetime
+from typing import Any
+
+from ansible_collections.mountwright.storage.plugins.module_utils.bench.scratch import folder_of
+from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
+from mountwright.bench import analysis
+from mountwright.bench.results import Link, Result
+from mountwright.bench.schedule import Schedule, Settings, links_between, servers_of
+from mountwright.commands.reaching import Reach
+from mountwright.playbook import Outcome
+from mountwright.twin.access import is_twin_address
+
+
+class Runner:
+    def __init__(self, reach: Reach, lab: Lab, plan: Plan, share: str, settings: Settings) -> None:
+        self.reach, self.lab, self.plan, self.share, self.settings = reach, lab, plan, share, settings
+        self.servers = servers_of(plan, share)
+        self.bench: dict[str, Any] = {"name": uuid.uuid4().hex[:12], "path": lab.shares[share].mount}
+        self.outcome = Outcome(ok=True)
+        """Of all runs together."""
+
+    def run(self, wanted: list[str]) -> Result | None:
+        started = datetime.now().astimezone().isoformat(sep=" ", timespec="minutes")
+        self.bench["clients"] = wanted
+        ready = {row["host"] for row in self._play("equip")}
+        clients = [host for host in wanted if host in ready]
+        if self.outcome.ok and not clients:
+            self._fail("No client that may write to the share is switched on.")
+        if not self.outcome.ok:
+            return None
+        schedule = Schedule(clients, self.settings)
+        self.bench |= {
+            "clients": clients,
+            "rounds": schedule.rounds(),
+            "needed_bytes": schedule.needed_bytes,
+            "links": list(links_between(self.plan, clients, self.servers)),
+            "link_seconds": 1 if self.settings.quick else 5,
+        }
+        try:
+            measured = self._play("measure")
+            is_whole = self.outcome.ok
+        finally:
+            if not self._play("clean"):
+                self._fail(f"{folder_of(self.bench['path'], self.bench['name'])} may be left. Remove it by hand.")
+        return self._result(started, measured, sorted(set(wanted) - ready)) if is_whole else None
+
+    def _fail(self, message: str) -> None:
+        self.outcome.ok = False
+        self.outcome.failures.append({"host": "controller", "task": "bench", "message": message})
+
+    def _play(self, part: str) -> list[dict[str, Any]]:
+        hosts = list(dict.fromkeys([*self.bench["clients"], *self.servers]))
+        # All clients must run at once, whatever --forks says.
+        self.reach.forks = max(self.reach.forks or 0, len(hosts))
+        with tempfile.NamedTemporaryFile("w", suffix=".json") as variables:
+            json.dump({"bench_part": part, "bench_schedule": self.bench}, variables)
+            variables.flush()
+            outcome = self.reach.run("bench", ",".join(hosts), f"--extra-vars=@{variables.name}")
+        self.outcome.ok &= outcome.ok
+        self.outcome.failures += outcome.failures
+        self.outcome.warnings += outcome.warnings
+        return outcome.measured
+
+    def _result(self, started: str, measured: list[dict[str, Any]], off: list[str]) -> Result:
+        clients = self.bench["clients"]
+        ceiling = next((each for each in self.plan["ceilings"] if self.share in each["shares"]), None)
+        result = Result(
+            started=started,
+            share=self.share,
+            emulated=any(is_twin_address(self.lab.declared.addresses[host]) for host in clients),
+            quick=self.settings.quick,
+            test_seconds=self.settings.seconds,
+            data_bytes=self.settings.data_bytes,
+            clients=clients,
+            tests=analysis.tests_from(self.bench["rounds"], measured, ceiling),
+            links=[Link.model_validate(row) for row in measured if row["step"] == "link"],
+        )
+        result.findings = analysis.findings(result)
+        result.findings += [f"Switched off, and left out: {some(off, 100)}."] * bool(off)
+        result.findings += ["No link was measured, since others run the server."] * (not self.servers)
+        return result

@@ -1,0 +1,148 @@
+"""Which tests run on which clients, and over which links."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ansible_collections.mountwright.storage.plugins.module_utils.bench.storm import FILE_BYTES
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.ceilings import link_rate
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import GIB, MIB
+
+Test = dict[str, Any]
+
+_THREADS = _QUEUE_DEPTH = 16
+_PATTERNS = [("1M", "sequential"), ("16K", "sequential"), ("64K", "random"), ("4K", "random")]
+_SLOWEST_LAYOUT = 10 * MIB  # a second, for its deadline
+
+
+@dataclass(frozen=True)
+class Settings:
+    quick: bool
+    seconds: int
+    data_bytes: int
+
+    @classmethod
+    def of(cls, quick: bool, seconds: int | None, data_bytes: int | None) -> "Settings":
+        return cls(quick, seconds or (3 if quick else 60), data_bytes or (4 if quick else 256) * GIB)
+
+
+def writers_by_share(plan: Plan, hosts: list[str]) -> dict[str, list[str]]:
+    """Of the shares that a bench can use. People's own folders are left alone."""
+    writers: dict[str, list[str]] = {}
+    for host in (plan["hosts"][name] for name in hosts if name in plan["hosts"]):
+        for mount in host["mounts"]:
+            if "rw" in mount["options"] and not (mount["per_user"] or mount.get("pending") or host["staged"]):
+                writers.setdefault(mount["share"], []).append(host["name"])
+    return writers
+
+
+def servers_of(plan: Plan, share: str) -> list[str]:
+    if any(folder["share"] == share for folder in plan["beegfs"].get("folders", ())):
+        return list(plan["beegfs"]["servers"])
+    return [name for name, host in plan["hosts"].items() if any(each["share"] == share for each in host["folders"])]
+
+
+def links_between(plan: Plan, clients: list[str], servers: list[str]) -> Iterator[dict[str, Any]]:
+    """Pairs on each network, so that every link of both sides is in at least one."""
+    hosts = plan["hosts"]
+    for network in sorted({link["network"] for name in servers for link in hosts[name]["links"]}):
+        near, far = (
+            [(hosts[name], link) for name in names for link in hosts[name]["links"] if link["network"] == network]
+            for names in (clients, servers)
+        )
+        pairs: list[tuple[Any, Any]] = []
+        for own, others, is_client in ((near, far, True), (far, near, False)):
+            for turn, end in enumerate(own):
+                partners = [other for other in others if other[0] is not end[0]]
+                if partners and not any(end in pair for pair in pairs):
+                    partner = partners[turn % len(partners)]
+                    pairs.append((end, partner) if is_client else (partner, end))
+        yield from (_link(network, *pair) for pair in pairs)
+
+
+def _link(network: str, *ends: tuple[dict[str, Any], dict[str, Any]]) -> dict[str, Any]:
+    rates = [link_rate(host, link) for host, link in ends]
+    found = {"network": network, "line_rate": min(filter(None, rates)) if all(rates) else None}
+    for side, (host, link) in zip(("client", "server"), ends, strict=True):
+        found |= {side: host["name"], f"{side}_address": link["address"].partition("/")[0]}
+    return found
+
+
+def client_counts(clients: int, quick: bool) -> list[int]:
+    return sorted({1, clients, *(() if quick else (2**power for power in range(clients.bit_length())))})
+
+
+class Schedule:
+    def __init__(self, clients: list[str], settings: Settings) -> None:
+        self.clients, self.settings = clients, settings
+        self.files = [f"data-{number}" for number in range(max(_THREADS, len(clients)))]
+        self.file_bytes = max(settings.data_bytes // len(self.files) // MIB, 1) * MIB
+        self.model_bytes = max(settings.data_bytes // 4 // MIB, 1) * MIB
+        self.small_files = max(min(settings.data_bytes // 2**16, 200_000) // len(clients), 8)
+
+    @property
+    def needed_bytes(self) -> int:
+        small = 2 * FILE_BYTES * self.small_files * len(self.clients)  # with their inodes
+        return self.file_bytes * len(self.files) + self.model_bytes + small
+
+    def rounds(self) -> list[dict[str, Any]]:
+        count, quick = len(self.clients), self.settings.quick
+        rounds = [
+            ("Write the test data", count, [self._layout(self.file_bytes, self.files, count)]),
+            ("Write a model", 1, [self._layout(self.model_bytes, ["model"], 1)]),
+            *((f"Sweep with {n} of {count} clients", n, list(self._sweep(n))) for n in client_counts(count, quick)),
+            *((f"Load the model on {n} of {count} clients", n, list(self._loads(n))) for n in sorted({1, count})),
+            ("Storm of small files", count, list(self._storm())),
+        ]
+        return [
+            {
+                "title": title,
+                "hosts": self.clients[:taking_part],
+                "tests": [test | {"step": f"{number}-{index}"} for index, test in enumerate(tests)],
+            }
+            for number, (title, taking_part, tests) in enumerate(rounds)
+        ]
+
+    def _layout(self, size: int, files: list[str], count: int) -> Test:
+        fio = {"rw": "write", "bs": "1M", "size": size, "direct": 1, "ioengine": "libaio", "iodepth": 4, "end_fsync": 1}
+        spread = [files[place::count] for place in range(count)]
+        return {
+            "kind": "layout",
+            "fio": fio,
+            "files": spread,
+            "most_seconds": 300 + size * len(files) // _SLOWEST_LAYOUT,
+        }
+
+    def _sweep(self, count: int) -> Iterator[Test]:
+        seconds, threads = self.settings.seconds, max(_THREADS // count, 1)
+        for block, order in _PATTERNS:
+            for direction in ("read", "write"):
+                fio = {"rw": "rand" * (order == "random") + direction, "bs": block, "size": self.file_bytes}
+                fio |= {"direct": 1, "ioengine": "libaio", "iodepth": _QUEUE_DEPTH, "allow_file_create": 0}
+                yield {
+                    "kind": "sweep",
+                    "name": f"{block} {order} {direction}",
+                    "fio": fio | {"time_based": 1, "runtime": seconds},
+                    "files": [self.files[place::count][:threads] for place in range(count)],
+                    "most_seconds": 2 * seconds + 120,
+                }
+
+    def _loads(self, count: int) -> Iterator[Test]:
+        seconds = 3 * self.settings.seconds
+        for way, engine in (("buffered", "psync"), ("mmap", "mmap")):
+            # No hint to the kernel, since loaders give none.
+            fio = {"rw": "read", "bs": "1M", "size": self.model_bytes, "ioengine": engine, "fadvise_hint": 0}
+            yield {
+                "kind": "model",
+                "name": f"model read, {way}",
+                "fio": fio | {"runtime": seconds, "allow_file_create": 0},
+                "files": [["model"]] * count,
+                "most_seconds": seconds + 120,
+            }
+
+    def _storm(self) -> Iterator[Test]:
+        seconds = self.settings.seconds
+        for action in ("create", "read", "delete"):
+            limits = {"most_files": self.small_files, "seconds": seconds, "most_seconds": seconds + 120}
+            yield {"kind": "metadata", "name": f"small files, {action}", "storm": action, **limits}

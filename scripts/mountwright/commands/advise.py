@@ -1,0 +1,90 @@
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from typer import Option
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import Problems
+from ansible_collections.mountwright.storage.plugins.plugin_utils.reader import Reader
+from mountwright import amounts, options
+from mountwright.advice import costs, systems
+from mountwright.inventory import require_sound
+from mountwright.output import print_json, print_table, say
+
+_NAMES = {"nfs": "NFS", "beegfs": "BeeGFS", "lustre": "Lustre"}
+
+
+def _cost(metavar: str, meaning: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=meaning, rich_help_panel="Costs")
+
+
+def advise(
+    nodes: Annotated[str, Option(metavar="N", help="Nodes that are busy at the same time.")],
+    dataset: Annotated[str, Option(metavar="SIZE", help="The data that training reads, such as 20TB.")],
+    files: Annotated[str, Option(metavar="N", help="How many files that is, such as 40M.")],
+    checkpoint: Annotated[
+        str | None, Option("--checkpoint", "--checkpoint-size", metavar="SIZE", help="What each node saves at once.")
+    ] = None,
+    every: Annotated[str | None, Option("--every", "--cadence", metavar="TIME", help="How often, such as 30m.")] = None,
+    hardware_cost: Annotated[str | None, _cost("MONEY", "The one-off cost.")] = None,
+    monthly_cost: Annotated[str | None, _cost("MONEY", "Power, space, uplink and upkeep.")] = None,
+    years: Annotated[str, _cost("N", "The hardware's life.")] = "3",
+    capacity: Annotated[str | None, _cost("SIZE", "What that buys, if not --dataset.")] = None,
+    cloud_price: Annotated[list[str] | None, _cost("NAME=MONEY", "For a TB and a month; aws and r2 are known.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Recommend the simplest storage that fits a workload, and compare its cost. Needs no inventory."""
+    reader, size = Reader(Problems(), None), amounts.size(2**20, "20TB")
+    work = systems.Workload(
+        reader.value(amounts.count, nodes, "--nodes") or 1,
+        reader.value(size, dataset, "--dataset") or 1,
+        reader.value(amounts.count, files, "--files") or 1,
+        reader.value(size, checkpoint, "--checkpoint"),
+        reader.value(amounts.interval, every, "--every"),
+    )
+    hardware = reader.value(amounts.money, hardware_cost, "--hardware-cost") or 0
+    running = reader.value(amounts.money, monthly_cost, "--monthly-cost") or 0
+    life = reader.value(amounts.years, years, "--years") or 1
+    bought = reader.value(size, capacity, "--capacity") or work.dataset
+    prices = dict(
+        filter(None, (reader.value(amounts.named_price, each, "--cloud-price") for each in cloud_price or ()))
+    )
+    has_costs = hardware_cost is not None or monthly_cost is not None
+    if every and not checkpoint:
+        reader.error("--every", "a cadence needs a size", "Add --checkpoint.", every)
+    if (cloud_price or capacity) and not has_costs:
+        reader.error("--hardware-cost", "there is no cost of your own to compare", "Add it, or --monthly-cost.")
+    require_sound(reader.problems, as_json)
+
+    advice = systems.advise(work)
+    compared = costs.compare(bought, hardware, life, running, prices) if has_costs else None
+    if as_json:
+        print_json(asdict(advice) | {"costs": compared and asdict(compared)})
+        return
+    _print_advice(advice)
+    if compared:
+        _print_costs(compared)
+
+
+def _print_advice(advice: systems.Advice) -> None:
+    extras = {
+        "small files packed into shards": advice.pack_small_files,
+        "an object tier": advice.object_tier,
+        "a separate fabric": advice.separate_fabric,
+    }
+    wanted = ", ".join(name for name, is_wanted in extras.items() if is_wanted)
+    say(f"{_NAMES[advice.system]}{f', with {wanted}' if wanted else ''}.", "bold")
+    if not advice.built_by_mountwright:
+        say(f"Mountwright does not build {_NAMES[advice.system]}.", "yellow")
+    for reason in advice.reasons:
+        say(f"- {reason}")
+
+
+def _print_costs(compared: costs.Costs) -> None:
+    rows = [["your own", f"{compared.monthly:,.0f}", f"{compared.monthly_per_tb:,.2f}", "", "", "you"]]
+    for cloud in compared.clouds:
+        times = "" if cloud.times_own is None else f"{cloud.times_own:,.1f}"
+        months = "never" if cloud.break_even_months is None else f"{cloud.break_even_months:,.1f} months"
+        rows.append([cloud.name, f"{cloud.monthly:,.0f}", f"{cloud.monthly_per_tb:,.2f}", times, months, cloud.source])
+    columns = ["Storage", "A month", "A TB", "Times your own", "Owning pays after", "Price from"]
+    print_table(f"Cost of {compared.terabytes:,g} TB", columns, rows)
+    say("The known prices are US dollars, as quoted for that archive. A cloud's includes redundancy; yours may not.")

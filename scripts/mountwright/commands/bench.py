@@ -1,0 +1,88 @@
+import os
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ansible_collections.mountwright.storage.plugins.module_utils.files import replace
+from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory import Planned
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import suggest
+from ansible_collections.mountwright.storage.plugins.plugin_utils.reader import Reader
+from mountwright import amounts
+from mountwright.bench import page, tables
+from mountwright.bench.results import Result
+from mountwright.bench.runner import Runner
+from mountwright.bench.schedule import Settings, servers_of, writers_by_share
+from mountwright.commands.reaching import Reach, reaches_hosts, summarise
+from mountwright.inventory import require_plan
+from mountwright.output import FAULT, note, print_json, print_sections, say
+
+_OF_A_RUN = ("ok", "warnings", "failures")
+
+
+@reaches_hosts
+def bench(
+    reach: Reach,
+    quick: Annotated[bool, typer.Option("--quick", help="About two minutes: one client and all, on 4 GiB.")] = False,
+    share: Annotated[str | None, typer.Option(help="By default the one that most clients may write to.")] = None,
+    limit: Annotated[str | None, typer.Option("--limit", "-l", help="Only these clients.")] = None,
+    size: Annotated[str | None, typer.Option(help="Of the data: 256 GiB. Exceed the server's memory.")] = None,
+    seconds: Annotated[int | None, typer.Option(min=1, max=3600, help="For each test: 60, or 3 with --quick.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="NAME", help="Of NAME.json and .html.")
+    ] = None,
+) -> None:
+    """Load the lab with fio and iperf3, from all clients at once. It installs both, and slows everyone's work."""
+    planned = reach.source.plan()
+    reader = Reader(planned.problems, None)
+    settings = Settings.of(quick, seconds, reader.value(amounts.size(16 * 2**20, "256GiB"), size, "--size"))
+    files = _files(output or Path(time.strftime("bench-%Y%m%d-%H%M%S")), reader)
+    share, clients = _choose(planned, share, limit, reader)
+    if clients:
+        planned.check_run([*clients, *servers_of(planned.plan, share)], "bench")
+    runner = Runner(reach, *require_plan(planned, reach.as_json), share, settings)
+    result, outcome = runner.run(clients), runner.outcome
+    if reach.as_json:
+        print_json((result.model_dump() if result else {}) | {key: outcome.as_json()[key] for key in _OF_A_RUN})
+    elif result:
+        _print(result)
+    summarise("warning", outcome.warnings, "yellow", note)
+    summarise("failed", outcome.failures, "red", note)
+    if result:
+        for path, text in zip(files, (result.model_dump_json(indent=2) + "\n", page.render(result)), strict=True):
+            replace(path, text, 0o644)
+            note(f"Wrote {path}")
+    if not outcome.ok:
+        raise typer.Exit(FAULT)
+
+
+def _files(name: Path, reader: Reader) -> list[Path]:
+    stem = name.with_suffix("") if name.suffix in (".json", ".html") else name
+    files = [Path(f"{stem}.json"), Path(f"{stem}.html")]
+    if os.path.isdir(name):
+        reader.error("--output", "this is a folder", "Add a name for the files.", str(name))
+    elif not (os.path.isdir(name.parent) and os.access(name.parent, os.W_OK)):
+        reader.error("--output", "its folder is missing or cannot be written", "Choose another place.", str(name))
+    for path in filter(os.path.lexists, files):
+        reader.error("--output", "it exists, and no result is replaced", "Choose another name.", str(path))
+    return files
+
+
+def _choose(planned: Planned, share: str | None, limit: str | None, reader: Reader) -> tuple[str, list[str]]:
+    if not (hosts := planned.hosts_within(limit)):
+        return "", []
+    writers = writers_by_share(planned.plan, sorted(hosts))
+    share = share or max(writers, key=lambda name: len(writers[name]), default="")
+    if share not in writers:
+        reason = "a bench needs a share that live clients of this run may write to, other than people's own folders"
+        reader.error("--share", reason, suggest(share, writers, "Add one with `access: read-write`."), share)
+    return share, writers.get(share, [])
+
+
+def _print(result: Result) -> None:
+    print_sections(tables.sections(result))
+    for finding in result.findings:
+        say(finding)
+    if result.emulated:
+        say(tables.EMULATED, "yellow")

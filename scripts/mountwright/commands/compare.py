@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import BadValue
+from mountwright import options, pages
+from mountwright.bench import page, results, tables
+from mountwright.inventory import refuse_option
+from mountwright.output import print_json, print_sections, say
+
+
+def compare(
+    before: Annotated[Path, typer.Argument(help="The earlier result, as JSON.")],
+    after: Annotated[Path, typer.Argument(help="The later one.")],
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with charts.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Compare two results of `mountwright bench`."""
+    old, new = _load(before, "BEFORE", as_json), _load(after, "AFTER", as_json)
+    if html:
+        pages.save(html, page.render_comparison(old, new), as_json)
+    if as_json:
+        tests = [
+            {"name": second.name, "clients": second.clients, "ratio": tables.ratio(first, second)}
+            | {"before": first.total.model_dump(), "after": second.total.model_dump()}
+            for first, second in tables.pairs(old, new)
+        ]
+        print_json({"tests": tests, "emulated": old.emulated or new.emulated, "cautions": tables.cautions(old, new)})
+        return
+    print_sections([tables.comparison(old, new)])
+    for caution in tables.cautions(old, new):
+        say(caution, "yellow")
+
+
+def _load(path: Path, argument: str, as_json: bool) -> results.Result:
+    try:
+        return results.load(path)
+    except BadValue as bad:
+        refuse_option(argument, bad.reason, bad.fix, str(path), as_json)

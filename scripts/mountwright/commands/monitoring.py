@@ -1,0 +1,48 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ansible_collections.mountwright.storage.plugins.module_utils.faults import Fault
+from ansible_collections.mountwright.storage.plugins.module_utils.files import keep_files
+from ansible_collections.mountwright.storage.plugins.module_utils.run import Run
+from mountwright import options
+from mountwright.inventory import refuse_option, require_plan
+from mountwright.locations import PROJECT
+from mountwright.output import print_json, say
+
+RULES = PROJECT / "roles/monitoring/files/rules.yml"
+_CONFIG = """Add this to your prometheus.yml, and reload Prometheus:
+
+rule_files: [{rules}]
+scrape_configs:
+  - job_name: mountwright
+    scrape_interval: 30s
+    file_sd_configs: [{{files: [{targets}]}}]"""
+
+
+def monitoring(
+    folder: Annotated[Path, typer.Argument(help="Where to write the two files.")],
+    inventory: options.Sources = None,
+    as_json: options.Json = False,
+    extra_vars: options.ExtraVars = None,
+    vault_ids: options.VaultIds = None,
+    ask_vault: options.AskVault = False,
+) -> None:
+    """Write the scrape targets and alert rules for a Prometheus of your own. Contacts no host."""
+    planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
+    if planned.lab and not planned.plan["monitoring"]:
+        fix = "Set it, with your Prometheus's address in `scrapers`, and run `apply`."
+        planned.problems.error("lab_monitoring", "it is not set, so no host has an exporter", fix)
+    _, plan = require_plan(planned, as_json)
+    paths = {name: str(folder.resolve() / f"mountwright-{name}.yml") for name in ("targets", "rules")}
+    targets = json.dumps(plan["monitoring"]["targets"], indent=2) + "\n"
+    try:
+        keep_files(Run(), "monitoring", {paths["targets"]: targets, paths["rules"]: RULES.read_text()})
+    except (Fault, OSError) as error:
+        refuse_option("FOLDER", str(error).rstrip("."), "Or choose another folder.", str(folder), as_json)
+    if as_json:
+        print_json(paths)
+    else:
+        say(_CONFIG.format_map({name: json.dumps(path) for name, path in paths.items()}))

@@ -1,0 +1,1 @@
+"""The plan for people to read: as tables, and as a page."""

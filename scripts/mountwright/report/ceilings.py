@@ -1,0 +1,35 @@
+"""The table of upper bounds."""
+
+from collections.abc import Iterator
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.ceilings import DIRECTIONS, Ceiling
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_rate
+from mountwright.output import Section
+
+BOUNDS = {
+    "client_link": "client link",
+    "all_client_links": "all client links",
+    "server_links": "server links",
+    "disks": "disks",
+}
+
+
+def section(ceilings: list[Ceiling]) -> Section:
+    columns = ["Storage", "Direction", *map(str.capitalize, BOUNDS.values()), "Binds one client", "Binds all"]
+    remarks = ["These follow from line rates and data sheets, and no lab reaches them. `mountwright bench` measures."]
+    unknown = {key for each in ceilings for way in DIRECTIONS for key in BOUNDS if each[way][key] is None}
+    if "disks" in unknown:
+        remarks.append("An unknown bound may be the lowest. Give each volume a `disk_read` and a `disk_write`.")
+    if unknown - {"disks"}:
+        remarks.append("A link's speed is known from its `speed`, or from the breakout of its switch port.")
+    return Section("Ceilings (upper bounds)", columns, _rows(ceilings), remarks)
+
+
+def _rows(ceilings: list[Ceiling]) -> Iterator[list[object]]:
+    for ceiling in ceilings:
+        for direction in DIRECTIONS:
+            bounds = ceiling[direction]
+            rates = [format_rate(bounds[key]) if bounds[key] else "unknown" for key in BOUNDS]
+            doubt = "" if all(bounds[key] for key in BOUNDS) else ", of those known"
+            binding = [BOUNDS[bounds[key]] + doubt if bounds[key] else "unknown" for key in ("binds_one", "binds_all")]
+            yield [ceiling["name"], direction, *rates, *binding]

@@ -1,0 +1,47 @@
+"""The lab's report. It is made to be passed on, so it has no login, no secret and nobody's name."""
+
+from collections.abc import Iterator
+
+from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
+from mountwright import pages
+from mountwright.output import Section
+from mountwright.report import tables, topology
+
+
+def render(lab: Lab, plan: Plan) -> str:
+    shares = Section("Shares", ["Share", "Mount point", "On", "Access", "Quota", "Clients"], _shares(lab, plan))
+    return pages.render(
+        "lab",
+        title=f"Storage of {lab.declared.folder.resolve().name}",
+        summary=_summary(lab, plan),
+        networks=list(topology.draw(lab, plan)),
+        sections=[shares, *tables.sections(plan, with_people=False)],
+    )
+
+
+def _summary(lab: Lab, plan: Plan) -> str:
+    hosts = [host for host in plan["hosts"].values() if not host["retired"]]
+    volumes = [each for host in hosts for each in host["volumes"].values()]
+    holders = [each for each in volumes if (each["beegfs"] or {}).get("role") != "meta"] + plan["minio"]["pools"]
+    sizes = [each["usable_bytes"] for each in holders]
+    facts = {
+        "Clients": sum(host["name"] in lab.group("clients") for host in hosts),
+        "Servers": sum(host["is_server"] for host in hosts),
+        "Switches": len(plan["switches"]),
+        "People": sum(person["state"] == "active" for person in plan["people"]),
+        "Usable": any(sizes) and ("" if all(sizes) else "over ") + format_size(sum(filter(None, sizes))),
+    }
+    return " ".join(f"{name}: {value}." for name, value in facts.items() if value) + " As planned, and not as measured."
+
+
+def _shares(lab: Lab, plan: Plan) -> Iterator[list[object]]:
+    for name, share in lab.shares.items():
+        mounts = [mount for host in plan["hosts"].values() for mount in host["mounts"] if mount["share"] == name]
+        writers = sum("rw" in mount["options"] for mount in mounts)
+        access = "read-write" if writers == len(mounts) else f"{writers} may write" if writers else "read-only"
+        place = share.source or ("BeeGFS" if share.type == "beegfs" else f"{share.server}:{share.volume}")
+        quota = format_size(share.quota) if share.quota else ""
+        if mounts:
+            yield [name, share.mount, place, "a folder each" if share.per_user else access, quota, len(mounts)]

@@ -1,0 +1,107 @@
+"""The tables of `mountwright plan`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ansible_collections.mountwright.storage.plugins.module_utils.fabric.modes import format_speed, speeds_of
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
+from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
+from mountwright.output import Section
+from mountwright.report import beegfs, ceilings, minio
+
+Hosts = dict[str, dict[str, Any]]
+Rows = Iterator[list[object]]
+
+
+def sections(plan: Plan, with_people: bool) -> Iterator[Section]:
+    hosts = plan["hosts"]
+    yield Section("Links", ["Host", "Device", "Network", "Address", "MTU", "VLAN", "Port"], _links(hosts))
+    yield from (_switch(name, switch) for name, switch in plan["switches"].items())
+    yield Section("Volumes", ["Server", "Volume", "Mount", "Made of", "Usable"], _volumes(hosts))
+    yield Section("Exports", ["Server", "Folder", "Access", "Quota", "Clients"], _exports(hosts))
+    if with_people:
+        columns = ["User", "UID", "Name", "Groups", "Quota", "SSH keys", "State"]
+        yield Section("People", columns, _people(plan["people"]))
+    yield Section("Mounts", ["Clients", "Path", "Source", "Options"], _mounts(hosts))
+    yield from beegfs.sections(plan["beegfs"])
+    yield from minio.sections(plan)
+    yield ceilings.section(plan["ceilings"])
+
+
+def _switch(name: str, switch: dict[str, Any]) -> Section:
+    columns = ["Port", "Name", "Cage mode", "Speed", "Lanes", "FEC", "Host", "Interface", "Network", "VLAN"]
+    roce = "lossless RoCE" if switch["roce"] else "lossy"
+    return Section(f"Cabling of {name} ({switch['model']}, MTU {switch['mtu']}, {roce})", columns, _cabling(switch))
+
+
+def _cabling(switch: dict[str, Any]) -> Rows:
+    modes = switch["breakouts"]
+    rows: dict[tuple[int, int], list[object]] = {}
+    for cage, mode in modes.items():
+        speeds = speeds_of(mode)
+        for child, speed in enumerate(speeds, 1):
+            label = f"{cage}/{child}" if len(speeds) > 1 else cage
+            rows[int(cage), child] = [label, "", mode, format_speed(speed), "", "", "(spare)", "", "", ""]
+    for port in switch["ports"]:
+        vlans = [*filter(None, [port["untagged"]]), *(f"{vlan} tagged" for vlan in port["tagged"])]
+        shown = port["speed"] and format_speed(port["speed"])
+        row = [port["label"], port["name"], modes.get(str(port["cage"]), "as it is"), shown, port["lanes"], port["fec"]]
+        row += [port["host"], port["interface"], ", ".join(port["networks"]), ", ".join(map(str, vlans))]
+        rows[port["cage"], port["child"]] = [cell or "" for cell in row]
+    yield from (row for _, row in sorted(rows.items()))
+
+
+def _people(people: list[dict[str, Any]]) -> Rows:
+    for each in people:
+        quota = "none" if each["quota_bytes"] == 0 else _size(each["quota_bytes"])
+        yield [
+            each["user"],
+            each["uid"],
+            each["name"],
+            " ".join(each["groups"]),
+            quota,
+            len(each["ssh_keys"]),
+            each["state"],
+        ]
+
+
+def _size(amount: int | None) -> str:
+    return format_size(amount) if amount else ""
+
+
+def _quota(folder: dict[str, Any]) -> str:
+    each = folder["per_user"] and folder["per_user"]["user_quota_bytes"]
+    return f"{_size(each)} each" if each else _size(folder["quota_bytes"])
+
+
+def _links(hosts: Hosts) -> Rows:
+    for name, host in hosts.items():
+        for link in host["links"]:
+            vlan = f"{link['vlan']} tagged on {link['interface']}" if link["tagged"] else link["vlan"] or ""
+            yield [name, link["device"], link["network"], link["address"], link["mtu"], vlan, link["port"] or ""]
+
+
+def _volumes(hosts: Hosts) -> Rows:
+    for server, host in hosts.items():
+        for name, volume in (host["volumes"] | host["drives"]).items():
+            array = f"RAID {volume['raid']} on {len(volume['disks'])} disks"
+            backing = "an existing mount" if volume["existing"] else volume["device"] or array
+            yield [server, name, volume["mount"], backing, _size(volume["usable_bytes"])]
+
+
+def _exports(hosts: Hosts) -> Rows:
+    for server, host in hosts.items():
+        quotas = {folder["share"]: _quota(folder) for folder in host["folders"]}
+        for export in host["exports"]:
+            access = "read-write" if "rw" in export["options"] else "read-only"
+            yield [server, export["path"], access, quotas[export["share"]], some(export["clients"], 8)]
+
+
+def _mounts(hosts: Hosts) -> Rows:
+    alike: dict[tuple[str, str, str], list[str]] = {}
+    for name, host in hosts.items():
+        for mount in host["mounts"]:
+            alike.setdefault((mount["path"], mount["source"], ",".join(mount["options"])), []).append(name)
+    for mount, names in sorted(alike.items()):
+        yield [some(names), *mount]

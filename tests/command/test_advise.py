@@ -1,0 +1,70 @@
+import json
+import re
+
+import pytest
+from typer.testing import CliRunner
+
+from mountwright.cli import app
+
+
+def advise(words, code=0):
+    done = CliRunner().invoke(app, ["advise", "--json", *words.split("|" if "|" in words else None)])
+    assert done.exit_code == code, done.output
+    return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("workload", "system", "extras"),
+    [
+        ("8 2TB 100k", "nfs", ""),
+        ("12 1TB 100k", "nfs", "separate_fabric"),
+        ("13 1TB 100k", "beegfs", "separate_fabric"),
+        ("4 2.1TB 100k", "beegfs", ""),
+        ("4 1TB 40M", "nfs", "pack_small_files"),
+        ("8 20TB 40M", "beegfs", "pack_small_files"),
+        ("8 1TB 1k --checkpoint=49GB", "nfs", ""),
+        ("8 1TB 1k --checkpoint=50GB", "beegfs", "object_tier separate_fabric"),
+        ("8 1TB 1k --checkpoint=40GB --every=30m", "nfs", ""),
+        ("8 1TB 1k --checkpoint=40GB --every=1m", "beegfs", ""),
+        ("32 999TB 1M", "beegfs", "object_tier separate_fabric"),
+        ("33 1TB 1k", "lustre", "separate_fabric"),
+        ("4 1PB 1M", "lustre", "object_tier"),
+    ],
+)
+def test_each_threshold_decides_and_is_named_with_its_source(workload, system, extras):
+    nodes, dataset, files, *more = workload.split()
+    advice = advise(f"--nodes={nodes} --dataset={dataset} --files={files} {' '.join(more)}")
+    wanted = [key for key in ("object_tier", "separate_fabric", "pack_small_files") if advice[key]]
+    assert (advice["system"], wanted) == (system, extras.split())
+    assert advice["built_by_mountwright"] == (system != "lustre")
+    assert all(re.search(r"\d.*\((Kentino|a Solidigm).*\)\.$", reason) for reason in advice["reasons"])
+
+
+ARCHIVE = "--nodes=10|--dataset=30 PB|--files=1e6|--hardware-cost=$426,500|--monthly-cost=17.5k"
+
+
+def test_the_published_archive_costs_a_dollar_a_terabyte():
+    costs = advise(ARCHIVE)["costs"]
+    assert (round(costs["monthly"]), round(costs["monthly_per_tb"])) == (29_347, 1)
+    assert {each["name"]: round(each["monthly"]) for each in costs["clouds"]} == {"aws": 1_130_000, "r2": 270_000}
+
+
+def test_prices_can_be_overridden_and_added():
+    clouds = {
+        each["name"]: each
+        for each in advise(f"{ARCHIVE}|--cloud-price=AWS=20|--cloud-price=uni=0.5")["costs"]["clouds"]
+    }
+    assert (clouds["aws"]["monthly"], clouds["aws"]["source"]) == (600_000, "you")
+    assert clouds["uni"]["break_even_months"] is None
+
+
+def test_all_wrong_options_are_reported_at_once():
+    report = advise("--nodes=0 --dataset=1,5TB --files=2.5 --every=30 --cloud-price=3", code=2)
+    assert {each["path"] for each in report["errors"]} == {
+        "--nodes",
+        "--dataset",
+        "--files",
+        "--every",
+        "--cloud-price",
+        "--hardware-cost",
+    }
