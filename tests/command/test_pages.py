@@ -20,7 +20,9 @@ def pages(count):
     lab, plan, problems = labs.planned(labs.lab(labs.FABRIC | changes | {"groups/clients": hosts}))
     assert problems.errors == []
     plan["switches"]["core"]["model"] = plan["hosts"]["spark-01"]["name"] = MARKUP
-    result = benches.result([MARKUP, *hosts[1:]], lambda _, n, host: 1e8 if host == MARKUP else 1e10 / n)
+    result = benches.result(
+        [MARKUP, *hosts[1:]], lambda _, n, host: (0.3 if host == MARKUP else 1) * min(1e10, 2.5e10 / n)
+    )
     shown = [lab_page.render(lab, plan), bench_page.render(result), bench_page.render_comparison(result, result)]
     return hosts, shown
 

@@ -17,7 +17,7 @@ class Cloud:
     monthly: float
     times_own: float | None
     break_even_months: float | None
-    """None when it never comes."""
+    """None when it does not come within the hardware's life."""
     source: str
 
 
@@ -34,7 +34,7 @@ def compare(capacity: int, hardware: float, years: float, running: float, prices
 
     def cloud(name: str, price: float) -> Cloud:
         rent = price * terabytes
-        break_even = hardware / (rent - running) if rent > running else None
+        break_even = hardware / (rent - running) if rent >= monthly and rent > running else None
         source = "you" if name in prices else SOURCE
         return Cloud(name, price, rent, rent / monthly if monthly else None, break_even, source)
 

@@ -108,7 +108,11 @@ def _headlines(tests: list[Test]) -> Iterator[str]:
     for name, verb in (("1M sequential read", "read"), ("1M sequential write", "write")):
         series = [test for test in tests if test.name == name]
         for test in series[:1] + series[1:][-1:]:
-            who = f"One client {verb}s" if test.clients == 1 else f"{test.clients} clients {verb}"
+            who = (
+                f"Alone, {next(iter(test.by_client))} {verb}s"
+                if test.clients == 1
+                else f"{test.clients} clients {verb}"
+            )
             limit = f" The likely limit: {test.likely_limit}." if test.likely_limit else ""
             yield f"{who} large files at {format_rate(test.total.bytes_per_second)}.{limit}"
     if reads := [test for test in tests if "read" in test.name]:

@@ -11,7 +11,9 @@ EMULATED = "Emulated: these figures are from a twin. They compare settings, and 
 
 
 def speed_text(test: Test, speed: float) -> str:
-    return f"{speed:,.0f}/s" if test.counts_operations else format_rate(speed)
+    if not test.counts_operations:
+        return format_rate(speed)
+    return f"{speed / 1000:,.0f}k/s" if speed >= 100_000 else f"{speed:,.0f}/s"
 
 
 def _ms(value: float) -> str:
