@@ -48,6 +48,13 @@ def test_the_slow_client_is_named_with_its_cause(link_rate, cause):
     assert named.startswith("spark-3") and cause in named
 
 
+def test_links_that_are_all_slow_are_still_named():
+    result = benches.result(HOSTS, lambda *_: 1e8, None, lambda _: 10**8)
+    for link in result.links:
+        link.line_rate = 12.5e9
+    assert sum("too little" in each for each in analysis.findings(result)) == 8
+
+
 def test_the_tail_is_that_of_all_requests_together():
     calm, stalled = in_bins([(1_000_000, 9970)]), in_bins([(1_000_000, 10), (501_000_000, 19), (2 * 10**9, 1)])
     total = analysis.figures_of([benches.row("", "a", 100, calm), benches.row("", "b", 100, stalled) | {"seconds": 4}])
@@ -55,12 +62,12 @@ def test_the_tail_is_that_of_all_requests_together():
 
 
 @pytest.mark.parametrize("count", [1, 3, 8, 100])
-def test_no_two_threads_share_a_file_and_all_clients_do_alike(count):
+def test_each_file_has_one_thread_at_every_count_and_all_clients_do_alike(count):
     rounds = Schedule([f"h{number}" for number in range(count)], Settings.of(False, None, None)).rounds()
     written = {file for own in rounds[0]["tests"][0]["files"] for file in own}
     for test in (test for each in rounds for test in each["tests"] if test["kind"] == "sweep"):
-        files = [file for own in test["files"] for file in own]
-        assert len(files) == len(set(files) & written) and len(set(map(len, test["files"]))) == 1
+        files = [file for own in test["files"] for thread in own for file in thread.split(":")]
+        assert sorted(files) == sorted(written) and len(set(map(len, test["files"]))) == 1
     assert client_counts(12, quick=False) == [1, 2, 4, 8, 12]
 
 

@@ -20,6 +20,7 @@ def advise(words, code=0):
         ("12 1TB 100k", "nfs", "separate_fabric"),
         ("13 1TB 100k", "beegfs", "separate_fabric"),
         ("4 2.1TB 100k", "beegfs", ""),
+        ("3 9TB 100k", "nfs", ""),
         ("4 1TB 40M", "nfs", "pack_small_files"),
         ("8 20TB 40M", "beegfs", "pack_small_files"),
         ("8 1TB 1k --checkpoint=49GB", "nfs", ""),

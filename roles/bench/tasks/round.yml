@@ -6,3 +6,4 @@
     bench: "{{ bench_schedule }}"
     number: "{{ bench_number }}"
   when: inventory_hostname in bench_schedule.rounds[bench_number].hosts
+  timeout: "{{ bench_schedule.rounds[bench_number].most_seconds + 120 }}"

@@ -13,9 +13,9 @@ groups:
       # The mean of the others, so that a slow disk does not raise its own bar.
       - record: mountwright:peer_latency:seconds
         expr: |
-          (sum by (instance, peers) (mountwright:disk_latency:seconds)
-            - on (instance, peers) group_right mountwright:disk_latency:seconds)
-          / on (instance, peers) group_left () (count by (instance, peers) (mountwright:disk_latency:seconds) - 1 > 0)
+          (sum by (peers) (mountwright:disk_latency:seconds)
+            - on (peers) group_right mountwright:disk_latency:seconds)
+          / on (peers) group_left () (count by (peers) (mountwright:disk_latency:seconds) - 1 > 0)
 
       - alert: DiskSlowerThanPeers
         expr: |
@@ -60,7 +60,7 @@ groups:
 
       - alert: MountMissing
         expr: |
-          mountwright_mount_ok == 0 unless on (instance, path) mountwright_mount_transport_ok == 0
+          mountwright_mount_ok == 0
         for: 3m
         labels: {severity: critical}
         annotations:

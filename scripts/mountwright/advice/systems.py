@@ -13,7 +13,9 @@ _NFS_DATASET, _NFS_NODES, _NFS_NODES_AT_MOST, _NFS_CHECKPOINT = 2 * TB, 8, 12, 5
 _MANY_FILES, _SMALL_FILE = 10_000_000, 10**6
 _ONE_SERVER_WRITES = 2.4 * 2**30
 _BEEGFS_NODES, _BEEGFS_DATASET = 32, 100 * TB
+_BEEGFS_FEWEST_NODES, _BEEGFS_LEAST_DATASET = 4, 10 * TB
 _ONE_FABRIC_NODES = 8
+_BEEGFS_FITS = f"BeeGFS suits 4 to 32 nodes and 10 to 100 TB; Lustre is for more nodes, or 1 PB ({GUIDE})."
 
 
 @dataclass(frozen=True)
@@ -56,19 +58,22 @@ def advise(work: Workload) -> Advice:
     system = "lustre" if lustre else "beegfs" if passed else "nfs"
     packs, tier, fabric = _packing(work, system), _object_tier(work), _fabric(work)
     reasons = passed or [reason for _, reason in limits]
-    reasons += [*lustre, *([_beegfs_fits(work)] if system == "beegfs" else []), packs[1], tier[1], fabric[1]]
+    reasons += [*lustre, *([_BEEGFS_FITS] if system == "beegfs" else []), packs[1], tier[1], fabric[1]]
     return Advice(system, system != "lustre", tier[0], fabric[0], packs[0], work.write_rate, reasons)
 
 
 def _nfs_limits(work: Workload) -> Iterator[tuple[bool, str]]:
     over = work.dataset > _NFS_DATASET
-    yield (
-        over,
-        (
-            f"A data set of {format_size(work.dataset)} is {'above' if over else 'within'} the 2 TB or so that one NFS "
-            f"server's cache holds under shuffling ({GUIDE})."
-        ),
-    )
+    if over and work.nodes < _BEEGFS_FEWEST_NODES and work.dataset < _BEEGFS_LEAST_DATASET:
+        yield False, f"Reads of over 2 TB miss NFS's cache, but BeeGFS starts at 4 nodes or 10 TB ({GUIDE})."
+    else:
+        yield (
+            over,
+            (
+                f"A data set of {format_size(work.dataset)} is {'above' if over else 'within'} the 2 TB or so "
+                f"that one NFS server's cache holds under shuffling ({GUIDE})."
+            ),
+        )
     over = work.nodes > _NFS_NODES_AT_MOST
     standing = "above" if over else "at the edge of" if work.nodes > _NFS_NODES else "within"
     yield (
@@ -105,12 +110,6 @@ def _beyond_beegfs(work: Workload) -> Iterator[str]:
         yield f"{work.nodes} nodes pass BeeGFS's 32 and call for Lustre, which Mountwright does not build ({GUIDE})."
     if work.dataset >= PB:
         yield f"{format_size(work.dataset)} is 1 PB or more, for Lustre, which Mountwright does not build ({GUIDE})."
-
-
-def _beegfs_fits(work: Workload) -> str:
-    if work.nodes < 4:
-        return f"BeeGFS suits 4 to 32 nodes; with fewer, first try NFS with a copy of the hot data on each ({GUIDE})."
-    return f"BeeGFS suits 4 to 32 nodes and 10 to 100 TB; Lustre is for more nodes, or 1 PB ({GUIDE})."
 
 
 def _packing(work: Workload, system: str) -> tuple[bool, str]:

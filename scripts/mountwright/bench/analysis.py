@@ -15,13 +15,16 @@ Row = dict[str, Any]
 _SLOW = 0.7  # of the others' median
 _NEAR = 0.8  # of a ceiling, or of the best total
 _STILL_GROWS = 0.5  # of what the added clients would bring if nothing were shared
+_ONE_THREAD = 10**9  # bytes a second that any server's iperf3 reaches
 STORAGE, CLIENTS = "the server or its disks", "each client's round trips"
 
 
 def tests_from(rounds: list[dict[str, Any]], measured: list[Row], ceiling: Ceiling | None) -> list[Test]:
     tests = []
-    for planned in (test for each in rounds for test in each["tests"] if test["kind"] != "layout"):
+    for planned, hosts in ((test, each["hosts"]) for each in rounds for test in each["tests"]):
         rows = sorted((row for row in measured if row["step"] == planned["step"]), key=lambda row: row["host"])
+        if planned["kind"] == "layout" or len(rows) < len(hosts):
+            continue
         own = {row["host"]: figures_of([row]) for row in rows}
         test = Test(
             name=planned["name"], kind=planned["kind"], clients=len(rows), total=figures_of(rows), by_client=own
@@ -82,7 +85,7 @@ def findings(result: Result) -> list[str]:
             found.append(f"{ends} was not measured: {link.error}")
         elif link in slow_links:
             found.append(
-                f"{ends} carries {format_rate(_worse_way(link))}, far below the others. Check its cable and port."
+                f"{ends} carries {format_rate(_worse_way(link))}, which is too little. Check its cable and port."
             )
     return found
 
@@ -92,7 +95,7 @@ def _worse_way(link: Link) -> float:
 
 
 def _slow_links(links: list[Link]) -> list[Link]:
-    """Among those of one speed: before 3.16, iperf3 has one thread and cannot fill a fast link."""
+    """Among those of one speed, or by a low floor: before 3.16, iperf3 has one thread and cannot fill a fast link."""
     slow = []
     for rate in {link.line_rate for link in links}:
         alike = {
@@ -101,7 +104,12 @@ def _slow_links(links: list[Link]) -> list[Link]:
             if link.line_rate == rate and not link.error
         }
         slow += [links[int(index)] for index in _laggards(alike)]
-    return slow
+    floors = {
+        index: min(link.line_rate / 2, _ONE_THREAD)
+        for index, link in enumerate(links)
+        if link.line_rate and not link.error
+    }
+    return slow + [links[index] for index, floor in floors.items() if _worse_way(links[index]) < floor]
 
 
 def _headlines(tests: list[Test]) -> Iterator[str]:

@@ -1,8 +1,11 @@
 """Take a bench through its playbook runs, of which the last, the clean-up, happens whatever came before."""
 
 import json
+import os
+import signal
 import tempfile
 import uuid
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -29,7 +32,7 @@ class Runner:
     def run(self, wanted: list[str]) -> Result | None:
         started = datetime.now().astimezone().isoformat(sep=" ", timespec="minutes")
         self.bench["clients"] = wanted
-        ready = {row["host"] for row in self._play("equip")}
+        ready = {row["host"]: row["memory_bytes"] for row in self._play("equip")}
         clients = [host for host in wanted if host in ready]
         if self.outcome.ok and not clients:
             self._fail("No client that may write to the share is switched on.")
@@ -43,13 +46,26 @@ class Runner:
             "links": list(links_between(self.plan, clients, self.servers)),
             "link_seconds": 1 if self.settings.quick else 5,
         }
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+            signal.signal(signal.SIGHUP, _hang_up)
         try:
             measured = self._play("measure")
             is_whole = self.outcome.ok
         finally:
             if not self._play("clean"):
-                self._fail(f"{folder_of(self.bench['path'], self.bench['name'])} may be left. Remove it by hand.")
-        return self._result(started, measured, sorted(set(wanted) - ready)) if is_whole else None
+                self._fail(f"{folder_of(self.bench['path'], self.bench['name'])} may be left. Remove it on the server.")
+        result = self._result(started, measured)
+        result.findings = ["Incomplete: the bench failed or was interrupted."] * (not is_whole)
+        result.findings += [*analysis.findings(result), *self._remarks(wanted, ready)]
+        return result if result.tests else None
+
+    def _remarks(self, wanted: list[str], memory: dict[str, int]) -> Iterator[str]:
+        if sum(memory.get(server, 0) for server in self.servers) >= self.settings.data_bytes:
+            yield "The data fits the servers' memory, so reads show the network and not the disks. Raise --size."
+        if off := [host for host in wanted if host not in memory]:
+            yield f"Switched off, and left out: {some(off, 100)}."
+        if not self.servers:
+            yield "No link was measured, since others run the server."
 
     def _fail(self, message: str) -> None:
         self.outcome.ok = False
@@ -68,10 +84,10 @@ class Runner:
         self.outcome.warnings += outcome.warnings
         return outcome.measured
 
-    def _result(self, started: str, measured: list[dict[str, Any]], off: list[str]) -> Result:
+    def _result(self, started: str, measured: list[dict[str, Any]]) -> Result:
         clients = self.bench["clients"]
         ceiling = next((each for each in self.plan["ceilings"] if self.share in each["shares"]), None)
-        result = Result(
+        return Result(
             started=started,
             share=self.share,
             emulated=any(is_twin_address(self.lab.declared.addresses[host]) for host in clients),
@@ -82,7 +98,10 @@ class Runner:
             tests=analysis.tests_from(self.bench["rounds"], measured, ceiling),
             links=[Link.model_validate(row) for row in measured if row["step"] == "link"],
         )
-        result.findings = analysis.findings(result)
-        result.findings += [f"Switched off, and left out: {some(off, 100)}."] * bool(off)
-        result.findings += ["No link was measured, since others run the server."] * (not self.servers)
-        return result
+
+
+def _hang_up(*_: object) -> None:
+    """A closed terminal counts as Ctrl-C, and nothing more can be printed to it."""
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    signal.raise_signal(signal.SIGTERM)

@@ -1,9 +1,11 @@
 """Which tests run on which clients, and over which links."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ansible_collections.mountwright.storage.plugins.module_utils.bench.gate import WAIT_SECONDS
 from ansible_collections.mountwright.storage.plugins.module_utils.bench.storm import FILE_BYTES
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.ceilings import link_rate
@@ -13,7 +15,7 @@ Test = dict[str, Any]
 
 _THREADS = _QUEUE_DEPTH = 16
 _PATTERNS = [("1M", "sequential"), ("16K", "sequential"), ("64K", "random"), ("4K", "random")]
-_SLOWEST_LAYOUT = 10 * MIB  # a second, for its deadline
+_SLOWEST_LAYOUT = 50 * MIB  # a second, for its deadline
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def client_counts(clients: int, quick: bool) -> list[int]:
 class Schedule:
     def __init__(self, clients: list[str], settings: Settings) -> None:
         self.clients, self.settings = clients, settings
-        self.files = [f"data-{number}" for number in range(max(_THREADS, len(clients)))]
+        self.files = [f"data-{number}" for number in range(2 * max(_THREADS, len(clients)))]
         self.file_bytes = max(settings.data_bytes // len(self.files) // MIB, 1) * MIB
         self.model_bytes = max(settings.data_bytes // 4 // MIB, 1) * MIB
         self.small_files = max(min(settings.data_bytes // 2**16, 200_000) // len(clients), 8)
@@ -99,6 +101,7 @@ class Schedule:
             {
                 "title": title,
                 "hosts": self.clients[:taking_part],
+                "most_seconds": sum(test["most_seconds"] + WAIT_SECONDS for test in tests),
                 "tests": [test | {"step": f"{number}-{index}"} for index, test in enumerate(tests)],
             }
             for number, (title, taking_part, tests) in enumerate(rounds)
@@ -115,16 +118,19 @@ class Schedule:
         }
 
     def _sweep(self, count: int) -> Iterator[Test]:
-        seconds, threads = self.settings.seconds, max(_THREADS // count, 1)
+        seconds, threads = self.settings.seconds, math.ceil(_THREADS / count)
+        # All the data at every count, or the server's cache would flatter the low ones.
+        files = [[":".join(self.files[place::count][own::threads]) for own in range(threads)] for place in range(count)]
         for block, order in _PATTERNS:
             for direction in ("read", "write"):
-                fio = {"rw": "rand" * (order == "random") + direction, "bs": block, "size": self.file_bytes}
+                fio = {"rw": "rand" * (order == "random") + direction, "bs": block, "filesize": self.file_bytes}
+                fio |= {"file_service_type": "roundrobin" if order == "random" else "sequential"}
                 fio |= {"direct": 1, "ioengine": "libaio", "iodepth": _QUEUE_DEPTH, "allow_file_create": 0}
                 yield {
                     "kind": "sweep",
                     "name": f"{block} {order} {direction}",
                     "fio": fio | {"time_based": 1, "runtime": seconds},
-                    "files": [self.files[place::count][:threads] for place in range(count)],
+                    "files": files,
                     "most_seconds": 2 * seconds + 120,
                 }
 

@@ -87,7 +87,8 @@ def retire(reach: Reach, host: options.Desktop, check: options.Check = False, di
     planned = plan_for_desktop(reach.source.plan(), host)
     links = planned.plan.get("hosts", {}).get(host, {}).get("links", ())
     switches = {str(link["port"]).partition(":")[0] for link in links} & set(planned.plan.get("switches", ()))
-    limit = ",".join([host, *(planned.lab.group("nfs_servers") if planned.lab else ()), *sorted(switches)])
+    servers = [*planned.lab.group("nfs_servers"), planned.plan["monitoring"].get("server")] if planned.lab else []
+    limit = ",".join(dict.fromkeys([host, *filter(None, servers), *sorted(switches)]))
     reach.check(limit, "retire", planned)
     outcome = reach.run("retire", limit, *flags({"--check": check, "--diff": diff}))
     finish(outcome, reach.as_json, "Would change" if check else "Changes")

@@ -21,10 +21,10 @@ _ALWAYS = {
 
 
 def run(options: dict[str, Any], files: list[str]) -> dict[str, Any]:
-    """With a thread for each file."""
+    """With a thread for each entry, which may be several files with colons between."""
     words = ["fio", "--output-format=json+", *(f"--{key}={value}" for key, value in {**_ALWAYS, **options}.items())]
     for file in files:
-        words += [f"--name={file}", f"--filename={file}"]
+        words += ["--name=bench", f"--filename={file}"]
     # The watchdog keeps the deadline. fio inherits the lock that the clean-up waits for.
     done = subprocess.run(words, capture_output=True, text=True, errors="replace", check=False, close_fds=False)
     if done.returncode or "{" not in done.stdout:

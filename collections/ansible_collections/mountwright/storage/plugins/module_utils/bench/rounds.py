@@ -14,7 +14,7 @@ Round = dict[str, Any]
 
 
 def take_part(share: str, name: str, host: str, round_: Round) -> list[dict[str, Any]]:
-    seconds = sum(test["most_seconds"] + gate.WAIT_SECONDS for test in round_["tests"])
+    seconds = round_["most_seconds"]
 
     def work() -> list[dict[str, Any]]:
         leash.follow(name, seconds)
@@ -26,10 +26,11 @@ def take_part(share: str, name: str, host: str, round_: Round) -> list[dict[str,
 
 
 def _run_tests(host: str, round_: Round) -> Iterator[dict[str, Any]]:
-    hosts = round_["hosts"]
+    hosts, patience = round_["hosts"], gate.WAIT_SECONDS
     try:
         for test in round_["tests"]:
-            gate.meet(test["step"], host, hosts)
+            gate.meet(test["step"], host, hosts, patience)
+            patience = gate.WAIT_SECONDS + test["most_seconds"]  # for a slow client to finish this one
             yield {"step": test["step"], **_measure(test, hosts.index(host), len(hosts))}
     except (Fault, OSError):
         with suppress(OSError):

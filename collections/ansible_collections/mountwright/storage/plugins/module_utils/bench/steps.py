@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from .. import packages
@@ -17,7 +18,9 @@ def do_step(run: Run, step: str, host: str, bench: dict[str, Any], number: int, 
         packages.converge(run, tools, start_services=False)
         if host in bench["clients"]:
             scratch.require_reachable(share)
-        run.result["measured"] = [{"step": "equip"}]
+        run.result["measured"] = [
+            {"step": "equip", "memory_bytes": os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")}
+        ]
     elif step == "create":
         steps = [test["step"] for each in bench["rounds"] for test in each["tests"]]
         scratch.create(run, share, name, bench["needed_bytes"], steps)
@@ -34,6 +37,8 @@ def do_step(run: Run, step: str, host: str, bench: dict[str, Any], number: int, 
     elif step == "stop":
         iperf.stop_listening(run, name)
         leash.release(name)
+        if host in bench["clients"]:
+            scratch.require_reachable(share)  # so that the removal falls to a client whose mount works
     elif step == "remove":
         scratch.remove(share, name)
         run.result["measured"] = [{"step": "remove"}]

@@ -56,6 +56,8 @@ def exporter(planned: dict[str, Any]) -> Verdict:
     is_everywhere = planned["address"] == "0.0.0.0"
     text = _get(EXPORTER, "127.0.0.1" if is_everywhere else planned["address"], planned["port"], "/metrics")
     collected = re.search(r"^mountwright_collected_timestamp_seconds (\S+)", text, re.MULTILINE)
+    if not collected and systemd.active([TIMER]) and time.monotonic() < _STALE_SECONDS / 2:
+        return "warning", "The host has just started, and has not yet compared itself with the plan."
     if not collected or time.time() - float(collected[1]) > _STALE_SECONDS or not systemd.active([TIMER]):
         return "fault", f"It has no fresh checks of the plan. See `journalctl -u {COLLECTOR}`, or run site.yml."
     if is_everywhere and _accepts(f"127.0.0.1:{planned['port']}", source="127.0.0.2"):

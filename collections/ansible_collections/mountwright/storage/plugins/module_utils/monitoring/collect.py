@@ -14,6 +14,7 @@ from ..beegfs import places as beegfs_files
 from ..faults import Fault
 from ..files import read, replace
 from ..minio import installation as minio_files
+from ..minio.api import Node
 from ..mount_table import mounted_at
 from ..nfs_options import as_mapping
 from ..people import personal_folders
@@ -45,13 +46,17 @@ def samples(plan: Planned, minio: Planned, beegfs: Planned) -> Iterator[Sample]:
     for interface, speed in plan["link_speeds"].items():
         if speed:
             yield "link_planned_bytes", {"device": interface}, speed * 10**6 / 8
+    peers: dict[str, str] = {}
     for name, volume in {**plan["volumes"], **plan["drives"]}.items():
         yield "volume_info", {"volume": name, "mountpoint": volume["mount"]}, 1
-        yield from _disks(name, volume)
+        peers |= dict(_disks(plan["name"], name, volume))
+    yield from (("disk_info", {"device": device, "peers": group}, 1) for device, group in peers.items())
     for folder in plan["folders"]:
         if mounted_at(folder["volume"]):
             with suppress(Fault, OSError):  # the volume's own check tells of it
                 yield from _quotas(folder)
+    with suppress(Fault):  # as do MinIO's
+        yield from _bucket_quotas(plan["name"], minio)
     yield from _certificates(plan["name"], minio, beegfs)
     yield "collected_timestamp_seconds", {}, int(time.time())
 
@@ -71,19 +76,26 @@ def of_status(status: Planned, plan: Planned, beegfs: Planned) -> Iterator[Sampl
         yield "check_ok", {"check": check, "subject": subject}, row["status"] != "fault"
 
 
-def _disks(name: str, volume: Planned) -> Iterator[Sample]:
-    """Disks that do the same work are peers: an array's members, MinIO's drives, or BeeGFS's targets of one role."""
-    role = volume.get("beegfs") and f"beegfs {volume['beegfs']['role']}"
-    peers = name if volume["disks"] else "drives" if "slot" in volume else role or name
+def _disks(host: str, name: str, volume: Planned) -> Iterator[tuple[str, str]]:
+    """Each with its peers' name: an array's members, a host's drives, or all of BeeGFS's devices of one role."""
+    peers = f"{host} {'drives' if 'slot' in volume else name}"
+    if volume.get("beegfs") and not volume["disks"]:
+        peers = f"BeeGFS {volume['beegfs']['role']}"
     mount = mounted_at(volume["mount"])
     for disk in volume["disks"] or filter(None, [mount and mount.source]):
         block = Path("/sys/class/block", Path(disk).resolve().name).resolve()
         if block.exists():
-            yield (
-                "disk_info",
-                {"device": (block.parent if (block / "partition").exists() else block).name, "peers": peers},
-                1,
-            )
+            yield (block.parent if (block / "partition").exists() else block).name, peers
+
+
+def _bucket_quotas(host: str, minio: Planned) -> Iterator[Sample]:
+    """From the first server alone. MinIO counts in the background, so the figure lags."""
+    limits = {name: each["quota_bytes"] for name, each in minio.get("buckets", {}).items() if each["quota_bytes"]}
+    if limits and host == next(iter(minio["servers"])):
+        counted = Node.of(minio, host).admin("datausageinfo").get("bucketsUsageInfo") or {}
+        for name, limit in limits.items():
+            yield "quota_used_bytes", {"share": f"bucket {name}", "user": ""}, counted.get(name, {}).get("size", 0)
+            yield "quota_limit_bytes", {"share": f"bucket {name}", "user": ""}, limit
 
 
 def _quotas(folder: Planned) -> Iterator[Sample]:
