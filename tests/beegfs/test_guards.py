@@ -124,7 +124,7 @@ def test_secure_boot_stops_with_the_steps_until_the_key_is_enrolled(tmp_path, mo
 
 def test_the_build_follows_the_rdma_stack():
     packaged, ofed, own = (
-        "# OFED_INCLUDE_PATH=\n",
+        "#OFED_INCLUDE_PATH=/usr/src/ofa_kernel/default/include\n",
         "/lib/modules/6/updates/dkms/ib_core.ko",
         "/lib/modules/6/kernel/ib_core.ko",
     )

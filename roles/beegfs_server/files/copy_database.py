@@ -14,10 +14,11 @@ def copy(database: str, folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = folder / ".draft"
     draft.unlink(missing_ok=True)
-    # A plain copy would miss what is still in the write-ahead log.
-    with closing(sqlite3.connect(f"file:{database}?mode=ro", uri=True, timeout=60)) as live:
-        live.execute("VACUUM INTO ?", [str(draft)])
-    with closing(sqlite3.connect(draft)) as made:
+    # A plain copy would miss the write-ahead log, and Debian 12's VACUUM INTO fails on the generated columns.
+    live = sqlite3.connect(f"file:{database}?mode=ro", uri=True, timeout=60)
+    with closing(live), closing(sqlite3.connect(draft)) as made:
+        live.backup(made)
+        made.execute("PRAGMA journal_mode = DELETE")  # so that the copy is one file
         if made.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
             sys.exit(f"{database} is damaged, so the older copies stay as they are.")
     with draft.open("rb") as file:

@@ -50,10 +50,11 @@ def _modinfo(field: str, module: str) -> str:
 
 def with_stack(settings: str, ib_core: str) -> str:
     """OFED installs its own ib_core under updates/, on which a module built for the kernel's does not load."""
-    without = settings.replace(_OFED_LINE, "")
+    # As a whole line: the packaged file has the same text in a comment.
+    without = "".join(line for line in settings.splitlines(keepends=True) if line != _OFED_LINE)
     if "/updates/" not in ib_core or re.search(r"^\s*OFED_INCLUDE_PATH", without, re.MULTILINE):
         return without
-    return settings if _OFED_LINE in settings else f"{settings.rstrip()}\n{_OFED_LINE}".lstrip()
+    return settings if settings != without else f"{settings.rstrip()}\n{_OFED_LINE}".lstrip()
 
 
 def prepare(run: Run) -> None:
