@@ -19,7 +19,8 @@ def connection(cluster: Cluster, device: str, side: str) -> str:
         "connRDMABufNum": cluster["rdma_buffers"],
         "connRDMABufSize": cluster["rdma_buffer_size"],
     }
-    if tuple(map(int, cluster["version"].split("."))) >= (8, 2, 1):
+    # Not on a client, where in 8.3.1 it makes every RDMA connection fail. The net filter keeps that to IPv4.
+    if side == "server" and tuple(map(int, cluster["version"].split("."))) >= (8, 2, 1):
         settings["connDisableIPv6"] = True
     return "\n".join(
         f"{key} = {str(each).lower() if isinstance(each, bool) else each}" for key, each in settings.items()

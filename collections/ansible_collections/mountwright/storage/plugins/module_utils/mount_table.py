@@ -22,6 +22,8 @@ class Mount:
     device: str
     """major:minor"""
     options: dict[str, str]
+    root: str = "/"
+    """The folder of its file system that is mounted."""
 
 
 def unescape(field: str) -> str:
@@ -36,7 +38,7 @@ def parse_mountinfo(text: str) -> list[Mount]:
         options = as_mapping([*shared[2].split(","), *own[5].split(",")])
         if "ro" in options:
             options.pop("rw", None)
-        table.append(Mount(unescape(own[4]), unescape(shared[1]), shared[0], own[2], options))
+        table.append(Mount(unescape(own[4]), unescape(shared[1]), shared[0], own[2], options, unescape(own[3])))
     return table
 
 

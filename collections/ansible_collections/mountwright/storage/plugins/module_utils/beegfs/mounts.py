@@ -91,7 +91,8 @@ def _mount() -> None:
         systemd.start(ROOT_UNIT, seconds=180)
     except Fault as fault:
         log = execute("journalctl", "--dmesg", "--output=cat", "--lines=200", check=False).text
-        said = [line for line in log.splitlines() if "beegfs" in line.lower()][-4:]
+        ours = [line for line in log.splitlines() if "beegfs" in line.lower()]
+        said = ([line for line in ours if re.search("fail|unable|error", line, re.IGNORECASE)] or ours)[-5:]
         raise Fault("\n".join([str(fault), *said])) from None
 
 
@@ -110,11 +111,6 @@ def live(*names: str) -> str:
 def _use_root() -> None:
     share_probe.reach(ROOT)
     os.listdir(ROOT)
-
-
-def _leads_to(path: str, folder: str) -> bool:
-    share_probe.reach(path)
-    return os.path.samefile(path, folder)
 
 
 def transport(cluster: Cluster) -> tuple[str, str]:
@@ -196,9 +192,11 @@ def share_check(share: dict[str, Any]) -> tuple[str, str]:
     path, automount = share["path"], unit_name(share["path"], "automount")
     if not systemd.active([automount]) or not systemd.is_enabled(automount):
         return "fault", f"{automount} is not active and enabled. Run site.yml."
-    is_its_folder = within(SECONDS, path, partial(_leads_to, path, share["source"]))
-    mount, access = mounted_at(path), share["options"][0]
-    if not mount or mount.kind != "beegfs" or not is_its_folder or access not in mount.options:
+    within(SECONDS, path, partial(share_probe.reach, path))
+    mount, whole, access = mounted_at(path), mounted_at(ROOT), share["options"][0]
+    # Not by inode: BeeGFS gives the top of every mount the same number.
+    wanted = whole and (whole.device, share["source"].removeprefix(ROOT))
+    if not mount or (mount.device, mount.root) != wanted or access not in mount.options:
         return (
             "fault",
             f"{path} is not BeeGFS's folder {share['share']}, mounted {access}. Unmount it, and run site.yml.",
