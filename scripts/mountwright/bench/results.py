@@ -78,7 +78,7 @@ def load(path: Path) -> Result:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise BadValue("it is not the result of a bench", fix)
     if document.get("version") != VERSION:
-        raise BadValue(f"its format has version {document.get('version')}, not {VERSION}", "Upgrade Mountwright.")
+        raise BadValue(f"its format has version {document.get('version')!r}, not {VERSION}", "Upgrade Mountwright.")
     try:
         return Result.model_validate(document)
     except ValidationError as invalid:
