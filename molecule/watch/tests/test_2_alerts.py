@@ -2,7 +2,9 @@ import json
 import re
 import time
 
-from mountwright.commands.monitoring import RULES
+from mountwright.locations import PROJECT
+
+RULES = PROJECT / "roles/monitoring/files/rules.yml"
 
 # The twin's NICs report no speed, and it has no certificates.
 ABSENT = {"node_network_speed_bytes", "mountwright_link_planned_bytes", "mountwright_certificate_days_left"}
