@@ -48,6 +48,11 @@ def test_the_slow_client_is_named_with_its_cause(link_rate, cause):
     assert named.startswith("spark-3") and cause in named
 
 
+def test_a_total_that_one_client_drags_down_is_not_blamed_on_the_server():
+    result = benches.result(HOSTS[:2], lambda _, n, host: 1e9 if n == 1 else 1e6 if host == "spark-2" else 1e8)
+    assert limits(result, "1M sequential write")[-1] == "the slow client"
+
+
 def test_links_that_are_all_slow_are_still_named():
     result = benches.result(HOSTS, lambda *_: 1e8, None, lambda _: 10**8)
     for link in result.links:

@@ -68,6 +68,8 @@ def likely_limit(test: Test, series: list[Test], ceiling: Ceiling | None) -> str
         }
         if near := {name: bound for name, bound in named.items() if bound and rate >= _NEAR * bound}:
             return min(near, key=near.__getitem__)
+    if test.slow_clients and any(test.speed() < _NEAR * each.speed() for each in series if each.clients < test.clients):
+        return "the slow client"
     if wider := [each.speed() for each in series if each.clients > test.clients]:
         return STORAGE if test.speed() >= _NEAR * max(wider) else CLIENTS
     if len(series) < 2 or not (before := series[-2]).speed():
