@@ -30,11 +30,14 @@ def variables_for(twin: Twin) -> str:
     return f"--extra-vars=@{path}"
 
 
+def compare(twin: Twin) -> None:
+    ours = unchanged(twin.inventory, SITE)
+    print(f"site.yml: {ours.seconds:.1f} s", flush=True)
+    plain = unchanged(twin.inventory, PLAIN, variables_for(twin))
+    print(f"plain.yml: {plain.seconds:.1f} s, which is {plain.seconds / ours.seconds:.1f} times as long")
+
+
 if __name__ == "__main__":
-    with desks(10) as twin:
-        measure(twin.inventory, SITE)
-        plain = unchanged(twin.inventory, PLAIN, variables_for(twin))
-        ours = unchanged(twin.inventory, SITE)
-    print(
-        f"site.yml: {ours.seconds:.1f} s. plain.yml: {plain.seconds:.1f} s. Ratio: {plain.seconds / ours.seconds:.1f}"
-    )
+    with desks(10) as lab:
+        measure(lab.inventory, SITE)
+        compare(lab)

@@ -24,24 +24,22 @@
         enabled: true
       loop: "{{ lab_shares | list }}"
 
-    - name: Groups exist
+    - name: The shared group exists
       ansible.builtin.group:
-        name: "{{ item.user }}"
-        gid: "{{ item.uid }}"
-      loop: "{{ people + [{'user': 'vision', 'uid': lab_people.groups.vision}] }}"
-      loop_control: &by_user
-        label: "{{ item.user }}"
+        name: vision
+        gid: "{{ lab_people.groups.vision }}"
 
+    # useradd makes each person's own group, which saves a loop.
     - name: Accounts and their homes exist
       ansible.builtin.user:
         name: "{{ item.user }}"
         uid: "{{ item.uid }}"
-        group: "{{ item.user }}"
         groups: "{{ item.groups }}"
         comment: "{{ item.name }},,,,mountwright"
         shell: /bin/bash
       loop: "{{ people }}"
-      loop_control: *by_user
+      loop_control: &by_user
+        label: "{{ item.user }}"
 
     - name: Keys are in place
       ansible.builtin.lineinfile:
