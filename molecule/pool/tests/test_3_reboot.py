@@ -1,3 +1,7 @@
+import pytest
+
+
+@pytest.mark.long
 def test_after_a_reboot_all_comes_back_by_itself(twin, rows):
     assert twin.as_user("spark-02", "echo kept >/shared/checkpoints/planted").succeeded
     twin.reboot("store", "spark-01")
