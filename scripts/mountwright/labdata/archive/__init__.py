@@ -1,0 +1,1 @@
+"""The plain-disk archive: its client, and the service on each server."""

@@ -1,0 +1,121 @@
+"""The archive as its users see it: one file at a time."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import files
+from ..failures import Failure, WrongInput, naming
+from ..locks import workshop
+from ..progress import Bar, alive
+from ..settings import setting
+from . import protocol
+from .protocol import Record, Refusal, require_name
+
+_MOST_DRIVES_TRIED = 4
+
+
+def _key(kind: str) -> str:
+    """From a file, since a command line or an environment is easily seen."""
+    path = setting(f"archive_{kind}_key_file") or f"/etc/labdata/archive-{kind}.key"
+    try:
+        return Path(path).read_text("utf-8-sig").strip()
+    except (OSError, UnicodeError):
+        variable = f"LABDATA_ARCHIVE_{kind.upper()}_KEY_FILE"
+        raise WrongInput(
+            f"This needs the archive's {kind} key, and {path} cannot be read. Name yours in {variable}."
+        ) from None
+
+
+@dataclass
+class Archive:
+    url: str
+
+    @classmethod
+    def configured(cls) -> "Archive":
+        if not re.fullmatch(r"http://[\w.-]+:\d{1,5}", url := setting("archive").rstrip("/")):
+            raise WrongInput("This host knows of no archive. Run site.yml, or set LABDATA_ARCHIVE to http://HOST:PORT.")
+        return cls(url)
+
+    def ask(self, method: str, verb: str, **query: object) -> Iterator[Record]:
+        for record in protocol.stream(self.url, _key("read" if method == "GET" else "write"), method, verb, query):
+            alive()
+            yield record
+
+    def find(self, name: str, seconds: int = 3600) -> Record | None:
+        return next(iter(list(self.ask("GET", "find", name=require_name(name), seconds=seconds))), None)
+
+    def require(self, name: str, seconds: int = 3600) -> Record:
+        if not (record := self.find(name, seconds)):
+            raise WrongInput(f"The archive has no file {name}. See `labdata archive list`.")
+        return record
+
+    def listing(self, prefix: str) -> Iterator[Record]:
+        for record in self.ask("GET", "list", prefix=prefix):
+            require_name(record["name"])
+            yield record
+
+    def put(self, source: Path, name: str, bar: Bar) -> bool:
+        """False if the archive had it. A drive that fails is left for another."""
+        size = source.stat().st_size
+        described = {"name": require_name(name), "bytes": size, "sha256": files.checksum(source)}
+        avoid: list[str] = []
+        while chosen := list(self.ask("POST", "place", **described, avoid=" ".join(avoid))):
+            query = described | {"slot": chosen[0]["slot"], "drive": chosen[0]["drive"]}
+            try:
+                list(protocol.stream(chosen[0]["url"], _key("write"), "PUT", "file", query, _read(source, size, bar)))
+            except Refusal as refusal:
+                avoid.append(chosen[0]["drive"])
+                if refusal.status < 500 or len(avoid) == _MOST_DRIVES_TRIED:
+                    raise
+            else:
+                list(self.ask("POST", "commit", **query))
+                return True
+        bar.add(size)
+        return False
+
+    def pieces(self, record: Record, start: int = 0) -> Iterator[bytes]:
+        with protocol.exchange("GET", record["url"], {"Range": f"bytes={start}-"} if start else {}) as answer:
+            if answer.status != (206 if start else 200):
+                place = f"slot {record['slot']} of {record['server']}"
+                raise Failure(
+                    f"{record['name']} cannot be read from {place} (HTTP {answer.status}). See `labdata archive lost`."
+                )
+            while piece := answer.read(files.CHUNK):
+                yield piece
+
+    def get(self, name: str, target: Path, bar: Bar) -> None:
+        """Goes on where an interrupted run stopped."""
+        record = self.require(name)
+        with workshop(target) as work:
+            if os.path.lexists(target):
+                if not target.is_file() or files.checksum(target, bar) != record["sha256"]:
+                    raise WrongInput(f"{target} is something else, which is left as it is. Move it away.")
+                return
+            work.mkdir(exist_ok=True)
+            draft = work / Path(record["sha256"]).name
+            with naming(draft), open(draft, "ab") as file:
+                bar.add(file.tell())
+                for piece in self.pieces(record, file.tell()) if file.tell() < record["bytes"] else ():
+                    bar.add(file.write(piece))
+                file.flush()
+                os.fsync(file.fileno())
+            if draft.stat().st_size < record["bytes"]:
+                raise Failure(f"{name} was cut short. Run again; if that stays so, its disk is failing.")
+            if files.checksum(draft) != record["sha256"]:
+                draft.unlink()
+                raise Failure(f"{name} came with other contents than its checksum says. Run again, and check its disk.")
+            files.move(draft, target)
+
+
+def _read(source: Path, size: int, bar: Bar) -> Iterator[bytes]:
+    for piece in files.chunks(source):
+        size -= len(piece)
+        bar.add(len(piece))
+        if size < 0:
+            break
+        yield piece
+    if size:
+        raise Failure(f"{source} changed while it was sent. Run again once nothing writes to it.")

@@ -1,0 +1,135 @@
+"""The verbs of `labdata archive`."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from .. import amounts, manifest, progress
+from ..failures import Failure, WrongInput
+from ..trees import walk
+from ..verbs import Verbs, number
+from .client import Archive
+from .protocol import Record, require_name
+
+
+def declare(parser: ArgumentParser) -> None:
+    verbs = Verbs(parser)
+    for function, source, target in ((put, "SOURCE", "NAME"), (get, "NAME", "TARGET")):
+        own = verbs.add(function)
+        own.add_argument("source", metavar=source)
+        own.add_argument("target", metavar=target)
+        own.add_argument("--transfers", type=number(1), default=4, help="files at once (4)")
+    own = verbs.add(list_files, "list")
+    own.add_argument("prefix", nargs="?", default="", metavar="PREFIX")
+    own.add_argument("--json", action="store_true", help="with each file's size, checksum and drive")
+    own = verbs.add(sign)
+    own.add_argument("names", nargs="+", metavar="NAME")
+    own.add_argument("--expires", type=amounts.seconds, default=3600, metavar="TIME", help="such as 90s or 7d (1h)")
+    own = verbs.add(lost)
+    own.add_argument("--json", action="store_true", help="with each file's size, checksum and drive")
+    verbs.add(forget)
+    verbs.add(drives).add_argument("--json", action="store_true")
+    verbs.add(rebuild)
+
+
+def _name(written: str) -> str:
+    return written.removeprefix("archive:").strip("/")
+
+
+def _all(jobs: Iterable[Callable[[], object]], transfers: int) -> list[object]:
+    threads = ThreadPoolExecutor(transfers)
+    try:
+        return list(threads.map(lambda job: job(), jobs))
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+def put(given: Namespace) -> None:
+    """Store a file or a folder. What is there already is passed over, and nothing is replaced."""
+    archive, source, top = Archive.configured(), Path(given.source), _name(given.target)
+    if source.is_file():
+        chosen = {f"{top}/{source.name}".lstrip("/") if given.target.endswith("/") else top: source}
+    else:
+        chosen = {f"{top}/{each.name}": source / each.name for each in walk(source)}
+    if not [require_name(name) for name in chosen]:
+        raise WrongInput(f"{source} holds no file. Check the name, and that its share is mounted.")
+    with progress.bar(f"Storing {source}", sum(path.stat().st_size for path in chosen.values())) as bar:
+        # The manifest first, since it tells `stage` that the rest is yet to come.
+        first = [name for name in chosen if name == f"{top}/{manifest.NAME}"]
+        done = [archive.put(chosen.pop(name), name, bar) for name in first]
+        results = done + _all((partial(archive.put, path, name, bar) for name, path in chosen.items()), given.transfers)
+    print(f"Stored: {results.count(True)}. There already: {results.count(False)}.")
+
+
+def get(given: Namespace) -> None:
+    """Fetch a file, or all under a name, and verify it."""
+    archive, name, target = Archive.configured(), _name(given.source), Path(given.target).absolute()
+    if record := archive.find(name):
+        is_folder = target.is_dir() or given.target.endswith("/")
+        chosen = {target / Path(name).name if is_folder else target: record}
+    else:
+        chosen = {target / each["name"][len(name) + 1 :]: each for each in archive.listing(f"{name}/")}
+    if not chosen:
+        raise WrongInput(f"The archive has nothing named {name}. See `labdata archive list`.")
+    with progress.bar(f"Fetching {name}", sum(each["bytes"] for each in chosen.values())) as bar:
+        _all((partial(archive.get, each["name"], path, bar) for path, each in chosen.items()), given.transfers)
+
+
+def _print(records: Iterable[Record], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"files": list(records)}, indent=2))
+        return
+    for record in records:
+        print(record["name"])
+
+
+def list_files(given: Namespace) -> None:
+    """Print the names that start with a prefix."""
+    _print(Archive.configured().listing(given.prefix.removeprefix("archive:").lstrip("/")), given.json)
+
+
+def sign(given: Namespace) -> None:
+    """Print an address for each file, which any HTTP client can read until it expires."""
+    archive = Archive.configured()
+    print("\n".join([archive.require(_name(name), given.expires)["url"] for name in given.names]))
+
+
+def lost(given: Namespace) -> None:
+    """Print the files whose disk is dead or gone."""
+    _print(Archive.configured().ask("GET", "lost"), given.json)
+
+
+def forget(_: Namespace) -> None:
+    """Take all lost files out of the catalogue. Save the list of `lost` first."""
+    for drive in Archive.configured().ask("POST", "forget"):
+        print(f"Forgot the drive that was in slot {drive['slot']} of {drive['server']}.")
+
+
+def drives(given: Namespace) -> None:
+    """Show each disk's free space, or its fault."""
+    (health,) = Archive.configured().ask("GET", "health")
+    lines = [
+        f"{each['server']} slot {each['slot']}: "
+        + (each.get("fault") or f"{amounts.shown(each['free'])} of {amounts.shown(each['size'])} free")
+        for each in sorted(health["drives"], key=lambda each: (each["server"], int(each["slot"])))
+    ]
+    lines += [f"{server}: {said}" for server, said in health["silent"].items()]
+    print(json.dumps(health, indent=2) if given.json else "\n".join(lines))
+    if health["silent"] or any("fault" in each for each in health["drives"]):
+        raise Failure("Some drives are out of reach. `labdata archive lost` lists their files.")
+
+
+def rebuild(_: Namespace) -> None:
+    """Read the catalogue from the disks again. Files on a dead disk stay in it, as lost."""
+    faults = []
+    with progress.bar("Reading the disks", None, " files") as bar:
+        for record in Archive.configured().ask("POST", "index", everything=True):
+            bar.add(record.get("files", 0))
+            faults += [record["fault"]] if "fault" in record else []
+            if "gone" in record:
+                print(f"No longer on its disk: {record['gone']}")
+    if faults:
+        raise Failure("\n".join(faults))

@@ -1,0 +1,1 @@
+"""Checkpoints, from the local disk through the pool to the object store."""

@@ -1,0 +1,184 @@
+"""The `labdata` command."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from . import amounts, progress
+from .archive import verbs as archive
+from .checkpoints.drain import Drain
+from .checkpoints.latest import latest as find_latest
+from .checkpoints.saves import MARKER
+from .failures import Failure, WrongInput, explain, naming
+from .places import Archived, Folder, Remote, place
+from .publish import publish as publish_model
+from .settings import setting
+from .shards.pack import pack as pack_tree
+from .staging.cache import Cache
+from .staging.stage import stage as stage_copy
+from .verbs import Verbs, deadline_option, number
+from .verify import verify as verify_place
+
+_PLACES = "a folder, s3://BUCKET/PATH, an rclone REMOTE:PATH"
+
+
+def _folder(written: str) -> Path:
+    if not isinstance(found := place(written), Folder):
+        raise WrongInput(f"{written} is not a folder, and one belongs here. Write ./{written} if it is meant as one.")
+    return found.path
+
+
+def _store(written: str) -> Folder | Remote:
+    if isinstance(found := place(written), Archived):
+        raise WrongInput("The archive has no redundancy, so it takes no checkpoints. Use the object store.")
+    return found
+
+
+def pack(given: Namespace) -> None:
+    """Turn a tree of small files into WebDataset shards."""
+    if given.shard_size < 1024:
+        raise WrongInput("No sample fits a shard that small. Give --shard-size a unit, such as 500MB.")
+    seed = 0 if given.shuffle and given.seed is None else given.seed
+    made = pack_tree(given.source, given.target, given.shard_size, seed, given.exclude, given.extension == "first")
+    counts = f"Files: {made.details['files']}. Samples: {made.details['samples']}. Shards: {len(made.entries)}"
+    progress.note(f"{counts}, with {amounts.shown(made.size)}.")
+    last = len(made.entries) - 1
+    print(given.target / (f"shard-{{000000..{last:06}}}.tar" if last else "shard-000000.tar"))
+
+
+def verify(given: Namespace) -> None:
+    """Check shards, a checkpoint or a model against its manifest."""
+    listed = verify_place(given.place)
+    print(f"All {len(listed.entries)} files match, with {amounts.shown(listed.size)}.")
+
+
+def stage(given: Namespace) -> None:
+    """Copy a data set to the local disk, and print its folder. After `--`, run a command with {} as that folder."""
+    copy, handle = stage_copy(given.source, Cache(given.cache, given.limit), given.verify)
+    if not given.command:
+        copy.hold_for_this_job()
+        print(copy.data)
+        return
+    os.set_inheritable(handle, True)
+    words = [word.replace("{}", str(copy.data)) for word in given.command]
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    with naming(words[0]):
+        os.execvpe(words[0], words, {**os.environ, "LABDATA_DIR": str(copy.data)})
+
+
+def release(given: Namespace) -> None:
+    """Let a staged copy be evicted, though the script that staged it goes on."""
+    if not Cache(given.cache, None).release(str(given.source)):
+        raise WrongInput(f"{given.source} is not staged. Name it as it was named then.")
+
+
+def drain(given: Namespace) -> None:
+    """Move complete checkpoints from the local disk to the pool, and older ones on to the object store."""
+    settle = (30 if given.watch else 0) if given.settle is None else given.settle
+    job = Drain(given.local, given.pool, given.store, given.keep, given.keep_local, given.marker, settle, given.runs)
+    if given.watch:
+        job.watch(given.interval or 1)
+    job.once(given.wait)
+
+
+def latest(given: Namespace) -> None:
+    """Print the newest complete checkpoint."""
+    if found := find_latest(given.places, given.marker, given.verify):
+        print(found)
+    elif not given.or_nothing:
+        raise Failure("There is no complete checkpoint. For a first run, pass --or-nothing.")
+
+
+def publish(given: Namespace) -> None:
+    """Add a model to the library, from a folder or the Hugging Face hub, and print its folder."""
+    if not (library := given.library or os.environ.get("MODEL_LIBRARY") or setting("library")):
+        raise WrongInput("This host has no model library. Name its folder with --library.")
+    print(publish_model(given.source, given.name, Path(library), given.revision, given.include, given.exclude))
+
+
+def _declare_data_sets(verbs: Verbs) -> None:
+    own = verbs.add(pack)
+    own.add_argument("source", type=_folder, metavar="SRC")
+    own.add_argument("target", type=_folder, metavar="DEST")
+    own.add_argument("--shard-size", type=amounts.size, default=10**9, metavar="SIZE", help="at most (1GB)")
+    own.add_argument("--shuffle", action="store_true", help="mix the samples, with seed 0 unless --seed is given")
+    own.add_argument("--seed", type=number(0), help="mix the samples, in the order that this number gives")
+    own.add_argument("--exclude", action="append", default=[], metavar="GLOB", help="files or folders to leave out")
+    dot = "the dot that it starts at; with `first`, a.png and a.seg.png are one sample (last)"
+    own.add_argument("--extension", choices=["last", "first"], default="last", help=dot)
+    verbs.add(verify).add_argument("place", type=place, metavar="PLACE", help=f"{_PLACES} or archive:PATH")
+    staging = verbs.add(stage)
+    staging.add_argument("--limit", type=amounts.size, metavar="SIZE", help="of the cache (half of its disk)")
+    staging.add_argument("--verify", action="store_true", help="read a copy that is there already, too")
+    for own in (staging, verbs.add(release)):
+        own.add_argument("source", type=place, metavar="SOURCE", help=f"{_PLACES} or archive:PATH")
+        own.add_argument("--cache", type=_folder, metavar="FOLDER", help="instead of /var/tmp/labdata-UID")
+
+
+def _declare_checkpoints(verbs: Verbs) -> None:
+    own = verbs.add(drain)
+    own.add_argument("local", type=_folder, metavar="LOCAL", help="holds a folder for each checkpoint")
+    own.add_argument("pool", type=_folder, metavar="POOL", help="the run's folder on a share")
+    own.add_argument("--store", type=_store, metavar="PLACE", help=f"{_PLACES}; without it all stay in the pool")
+    own.add_argument("--keep", type=number(1), default=3, metavar="N", help="the newest that stay in the pool (3)")
+    own.add_argument("--keep-local", type=number(0), default=0, metavar="N", help="the newest that stay here too (0)")
+    own.add_argument("--runs", action="store_true", help="LOCAL holds a folder for each run")
+    own.add_argument("--wait", type=amounts.seconds, default=0, metavar="TIME", help="for the other hosts' files")
+    own.add_argument("--watch", action="store_true", help="go on until stopped")
+    own.add_argument("--interval", type=amounts.seconds, default=10, metavar="TIME", help="with --watch (10s)")
+    quiet = "how long a checkpoint must lie unchanged (30s with --watch, else 0)"
+    own.add_argument("--settle", type=amounts.seconds, metavar="TIME", help=quiet)
+    finding = verbs.add(latest)
+    finding.add_argument("places", type=_store, nargs="+", metavar="PLACE", help=_PLACES)
+    finding.add_argument("--verify", action="store_true", help="compare checksums, and not only sizes")
+    finding.add_argument("--or-nothing", action="store_true", help="print nothing and succeed if none was ever saved")
+    for each in (own, finding):
+        each.add_argument("--marker", default=MARKER, metavar="NAME", help=f"the file that is written last ({MARKER})")
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="labdata", description="Feed GPUs from shared storage. Exit 0: fine. 1: a fault. 2: the input is wrong."
+    )
+    _declare_data_sets(verbs := Verbs(top))
+    _declare_checkpoints(verbs)
+    own = verbs.add(publish)
+    own.add_argument("source", metavar="SOURCE", help="a folder, or a name such as google/flan-t5-small")
+    own.add_argument("--name", help="what people load it by (the hub's name, or lab/FOLDER)")
+    own.add_argument("--library", type=_folder, metavar="FOLDER", help="instead of $MODEL_LIBRARY")
+    own.add_argument("--revision", default="main", help="a branch, tag or commit (main)")
+    for option in ("--include", "--exclude"):
+        own.add_argument(option, action="append", default=[], metavar="GLOB")
+    archive.declare(verbs.parsers.add_parser("archive", help="Put, get, list and sign files in the archive."))
+    return top
+
+
+def _end(code: int, message: str = "") -> NoReturn:
+    """At once, since transfers in other threads are safe to cut short."""
+    if message:
+        progress.note(message)
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(code)
+
+
+def main() -> None:
+    words = sys.argv[1:]
+    cut = words.index("--") if words[:1] == ["stage"] and "--" in words else len(words)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
+    try:
+        # The deadline first, since resolving a folder on a dead share hangs too.
+        progress.end_when_stalled(deadline_option().parse_known_args(words[:cut])[0].timeout or 1)
+        given = parser().parse_args(words[:cut], Namespace(command=words[cut + 1 :]))
+        given.verb(given)
+    except KeyboardInterrupt:
+        _end(130, "Interrupted. Run it again to go on.")
+    except BrokenPipeError:
+        _end(141)
+    except (Failure, OSError) as error:
+        _end(getattr(error, "code", 1), explain(error))

@@ -1,0 +1,45 @@
+"""The ways in which a verb gives up. Each message has the cause and the fix."""
+
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_FIXES = {
+    errno.ENOSPC: "Free some space, and run again.",
+    errno.EDQUOT: "Free some space or have the quota raised, and run again.",
+    errno.EACCES: "Check its owner and mode, and on a Kerberos share your ticket.",
+    errno.EROFS: "Write from one of the share's `writers`.",
+    errno.EIO: "Check the disk or the server.",
+    errno.ENOENT: "Check the name, and that its share is mounted.",
+}
+
+
+class Failure(Exception):
+    code = 1
+
+
+class WrongInput(Failure):
+    code = 2
+
+
+def explain(error: Failure | OSError) -> str:
+    if isinstance(error, Failure):
+        return str(error)
+    place = f"{error.filename}: " if error.filename else ""
+    return f"{place}{error.strerror or error}. {_FIXES.get(error.errno or 0, '')}".strip()
+
+
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """A failed read or write does not say by itself which file it was."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    listed = list(names)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")

@@ -1,0 +1,101 @@
+"""Reading, copying and replacing single files, so that a power cut or a bad write does not go unseen."""
+
+import hashlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from .amounts import shown
+from .failures import Failure, naming
+from .progress import UNSEEN, Bar
+
+CHUNK = 2**22
+# Written out as they go, so that no single fsync outlasts the deadline.
+_SYNC_EVERY = 2**28
+
+
+def chunks(path: str | Path) -> Iterator[bytes]:
+    with naming(path), open(path, "rb", buffering=0) as file:
+        while chunk := file.read(CHUNK):
+            yield chunk
+
+
+def checksum(path: str | Path, bar: Bar = UNSEEN) -> str:
+    """Of what the disk or the server has, as far as the page cache can be passed by."""
+    with naming(path), open(path, "rb") as file:
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    digest = hashlib.sha256()
+    for chunk in chunks(path):
+        digest.update(chunk)
+        bar.add(len(chunk))
+    return digest.hexdigest()
+
+
+def write(pieces: Iterator[bytes], target: Path, bar: Bar = UNSEEN, sync: bool = True) -> str:
+    """Returns the checksum of what was handed in."""
+    digest, unsynced = hashlib.sha256(), 0
+    with naming(target), open(target, "wb") as file:
+        for piece in pieces:
+            digest.update(piece)
+            unsynced += file.write(piece)
+            bar.add(len(piece))
+            if unsynced > _SYNC_EVERY:
+                os.fdatasync(file.fileno())
+                unsynced = 0
+        file.flush()
+        if sync:
+            os.fsync(file.fileno())
+    return digest.hexdigest()
+
+
+def copy(source: str | Path, target: Path, bar: Bar = UNSEEN, sync: bool = True) -> str:
+    """Returns the checksum, once the copy has been read back with it."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    if (digest := write(chunks(source), target, bar, sync)) != checksum(target):
+        raise Failure(f"{target} read back with other bytes than were written. Check its disk.")
+    return digest
+
+
+def sync_folder(folder: Path) -> None:
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
+def move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.rename(target)
+    sync_folder(target.parent)
+
+
+@contextmanager
+def aside(path: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """A file to write, which then takes the place of `path`."""
+    draft = (scratch or path.parent) / f".labdata-{secrets.token_hex(8)}"
+    try:
+        yield draft
+        move(draft, path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def replace(path: Path, content: bytes, scratch: Path | None = None) -> None:
+    with aside(path, scratch) as draft:
+        write(iter([content]), draft)
+
+
+def remove_tree(folder: Path) -> None:
+    with suppress(FileNotFoundError):
+        shutil.rmtree(folder)
+
+
+def require_space(folder: Path, needed: int) -> None:
+    if (free := shutil.disk_usage(folder).free) < needed:
+        raise Failure(f"{folder} has {shown(free)} free, and {shown(needed)} are needed. Free some space.")

@@ -1,0 +1,82 @@
+"""The list of checksums that lies beside shards, a checkpoint or a model."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from . import files, progress
+from .failures import Failure, explain
+from .trees import is_inside, walk
+
+NAME, VERSION = "labdata-manifest.json", 1
+Entry = dict[str, Any]
+"""`bytes`, `sha256`, and whatever its writer adds."""
+
+
+@dataclass
+class Manifest:
+    kind: str
+    entries: dict[str, Entry] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return sum(entry["bytes"] for entry in self.entries.values())
+
+    @classmethod
+    def parse(cls, content: bytes, place: object) -> "Manifest":
+        try:
+            stored = json.loads(content)
+            if stored["version"] != VERSION:
+                raise Failure(f"The manifest in {place} has format {stored['version']}. Use a newer labdata.")
+            found = cls(stored["kind"], stored["files"], dict(stored["details"]))
+            if all(
+                is_inside(name) and isinstance(entry["bytes"], int) and re.fullmatch("[0-9a-f]{64}", entry["sha256"])
+                for name, entry in found.entries.items()
+            ):
+                return found
+        except (ValueError, KeyError, TypeError, AttributeError):
+            pass
+        raise Failure(f"The manifest in {place} is damaged. Restore {NAME} from another copy.")
+
+    @classmethod
+    def of(cls, folder: Path) -> "Manifest | None":
+        try:
+            return cls.parse((folder / NAME).read_bytes(), folder)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def encoded(self) -> bytes:
+        stored = {"version": VERSION, "kind": self.kind, "details": self.details, "files": self.entries}
+        return json.dumps(stored, indent=1, sort_keys=True).encode() + b"\n"
+
+    def save(self, folder: Path, scratch: Path | None = None) -> None:
+        files.replace(folder / NAME, self.encoded(), scratch)
+
+    def damage(self, folder: Path, names: Iterable[str] | None = None, read: bool = True) -> dict[str, str]:
+        """What is wrong with each file that has something wrong. Without `read`, only sizes are compared."""
+        chosen = list(self.entries if names is None else names)
+        if not read or not chosen:
+            return dict(self._compare(folder, chosen, None))
+        with progress.bar(f"Verifying {folder}", sum(self.entries[name]["bytes"] for name in chosen)) as bar:
+            return dict(self._compare(folder, chosen, bar))
+
+    def _compare(self, folder: Path, names: list[str], bar: progress.Bar | None) -> Iterator[tuple[str, str]]:
+        for name in names:
+            entry = self.entries[name]
+            progress.alive()
+            try:
+                if (found := (folder / name).stat().st_size) != entry["bytes"]:
+                    yield name, f"{name} has {found} bytes, not {entry['bytes']}"
+                elif bar and files.checksum(folder / name, bar) != entry["sha256"]:
+                    yield name, f"{name} has other contents than its checksum says"
+            except FileNotFoundError:
+                yield name, f"{name} is missing"
+            except OSError as error:
+                yield name, explain(error)
+
+    def strays(self, folder: Path) -> list[str]:
+        return [each.name for each in walk(folder) if each.name not in self.entries and each.name != NAME]

@@ -1,0 +1,1 @@
+"""Copies of data sets on the local disk."""

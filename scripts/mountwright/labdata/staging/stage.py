@@ -1,0 +1,96 @@
+"""Copy a data set into the cache. A source that has changed gets a new copy, so a running job keeps its own."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from .. import files, manifest, progress
+from ..failures import Failure, WrongInput, some
+from ..locks import locked
+from ..manifest import Manifest
+from ..places import UNFINISHED, Listed, Place
+from ..trees import walk
+from .cache import Cache, Copy
+
+
+def stage(source: Place, cache: Cache, recheck: bool) -> tuple[Copy, int]:
+    """The copy, and a handle that keeps it from being evicted."""
+    listed, promised = source.listing(), source.manifest()
+    _require_whole(source, listed, promised)
+    state = json.dumps([str(source), sorted(listed.items())])
+    needed = sum(each.size for each in listed.values())
+    copy, handle = cache.claim(hashlib.sha256(state.encode()).hexdigest(), str(source), needed)
+    with locked(copy.folder / "copy.lock", str(source)):
+        if _is_intact(copy, recheck):
+            progress.note(f"{source} is staged already.")
+        else:
+            _fill(source, copy, listed, promised)
+    return copy, handle
+
+
+def _require_whole(source: Place, listed: dict[str, Listed], promised: Manifest | None) -> None:
+    if not listed:
+        raise WrongInput(f"{source} holds no file. Check the name, and that its share is mounted.")
+    if UNFINISHED in listed:
+        raise Failure(f"{source} is still being written, or its upload was cut short. Let that finish first.")
+    if promised and (missing := sorted(promised.entries.keys() - listed.keys())):
+        raise Failure(f"{source} lacks {some(missing)}, which its manifest lists. Make or copy it anew.")
+
+
+def _stamps(folder: Path) -> dict[str, list[int]]:
+    return {each.name: [each.size, each.modified_ns] for each in walk(folder)}
+
+
+def _is_intact(copy: Copy, recheck: bool) -> bool:
+    if not copy.data.is_dir() or not (kept := Manifest.of(copy.folder)):
+        return False
+    found = _stamps(copy.data)
+    touched = [name for name, entry in kept.entries.items() if found.get(name) != [entry["bytes"], entry["modified"]]]
+    if not (wrong := kept.damage(copy.data, None if recheck else touched)):
+        return True
+    progress.note(f"In the copy, {some(wrong.values())}. Fetching that again.")
+    for name in wrong:
+        (copy.data / name).unlink(missing_ok=True)
+    return False
+
+
+def _fill(source: Place, copy: Copy, listed: dict[str, Listed], promised: Manifest | None) -> None:
+    draft = copy.folder / "draft"
+    draft.mkdir(exist_ok=True)
+    for leftover in copy.folder.glob(".labdata-*"):
+        leftover.unlink()
+    homes = {name: copy.data if (copy.data / name).exists() else draft for name in listed}
+    found = _stamps(draft)
+    due = [name for name in listed if homes[name] == draft and found.get(name, [None])[0] != listed[name].size]
+    with progress.bar(f"Staging {source}", sum(listed[name].size for name in due)) as bar:
+        source.fetch(due, draft, bar)
+    if source.listing() != listed:
+        files.remove_tree(draft)
+        raise Failure(f"{source} changed while it was copied. Run again once nothing writes to it.")
+    kept = _verified(source, homes, promised)
+    for stray in _stamps(draft).keys() - listed.keys():
+        (draft / stray).unlink()
+    kept.save(copy.folder)
+    if not copy.data.exists():
+        files.move(draft, copy.data)
+        return
+    # File by file, since a job may be reading the rest.
+    for name in (name for name in listed if homes[name] == draft):
+        files.move(draft / name, copy.data / name)
+
+
+def _verified(source: Place, homes: dict[str, Path], promised: Manifest | None) -> Manifest:
+    kept, wrong = Manifest("copy"), []
+    with progress.bar("Verifying", sum((home / name).stat().st_size for name, home in homes.items())) as bar:
+        for name, home in homes.items():
+            (path := home / name).chmod(0o444)
+            digest, status = files.checksum(path, bar), path.stat()
+            kept.entries[name] = {"bytes": status.st_size, "sha256": digest, "modified": status.st_mtime_ns}
+            if promised and name in promised.entries and promised.entries[name]["sha256"] != digest:
+                wrong.append(name)
+                path.unlink()
+    if wrong:
+        raise Failure(
+            f"{some(wrong)} came with other contents than {manifest.NAME} says. Run `labdata verify {source}`."
+        )
+    return kept

@@ -1,0 +1,28 @@
+"""Which of our own processes use a folder, from /proc alone."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+
+def described(process: int) -> str:
+    with suppress(OSError):
+        return f"{Path(f'/proc/{process}/comm').read_text().strip()} (PID {process})"
+    return f"process group {process}"
+
+
+def users_of(folder: Path) -> list[str]:
+    inside, found = f"{folder.resolve()}/", []
+    for process in (int(name) for name in os.listdir("/proc") if name.isdigit()):
+        with suppress(OSError):
+            if process != os.getpid() and _uses(Path(f"/proc/{process}"), inside):
+                found.append(described(process))
+    return found
+
+
+def _uses(process: Path, inside: str) -> bool:
+    for link in [process / "cwd", *(process / "fd").iterdir()]:
+        with suppress(OSError):
+            if f"{os.readlink(link)}/".startswith(inside):
+                return True
+    return os.fsencode(f" {inside}") in (process / "maps").read_bytes()
