@@ -58,5 +58,8 @@
       vars:
         sonic_switch_plan: "{{ mountwright_lab.plan.switches[inventory_hostname] }}"
 
+- name: Archive and labdata
+  ansible.builtin.import_playbook: data_path.yml
+
 - name: Monitoring
   ansible.builtin.import_playbook: monitoring.yml

@@ -64,7 +64,7 @@
         roce_staged: "{{ planned.staged }}"
 
 - name: Disks
-  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'minio_servers', 'beegfs_mgmt', 'beegfs_meta', 'beegfs_storage') }}"
+  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'minio_servers', 'archive_servers', 'beegfs_mgmt', 'beegfs_meta', 'beegfs_storage') }}"
   gather_facts: false
   become: true
   vars: *own_plan
@@ -180,6 +180,9 @@
       vars:
         minio_server_cluster: "{{ mountwright_lab.plan.minio }}"
         minio_server_quorum_only: false
+
+- name: Archive and labdata
+  ansible.builtin.import_playbook: data_path.yml
 
 - name: Monitoring
   ansible.builtin.import_playbook: monitoring.yml

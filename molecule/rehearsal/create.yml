@@ -17,6 +17,7 @@
           - "{{ '--machines' if twin_machines | default(false) else '--no-machines' }}"
           - "{{ '--switches-only' if twin_switches_only | default(false) else '--no-switches-only' }}"
           - --images={{ twin_images | default('debian-13') }}
+          - --installed={{ twin_installed | default([]) | join(' ') }}
         chdir: "{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_DIRECTORY') }}"
       changed_when: true
       timeout: 5400

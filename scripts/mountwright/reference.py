@@ -6,8 +6,9 @@ from pydantic.fields import FieldInfo
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils import model
 from ansible_collections.mountwright.storage.plugins.plugin_utils.beegfs.settings import Beegfs
+from ansible_collections.mountwright.storage.plugins.plugin_utils.data_path import settings as data_path
 from ansible_collections.mountwright.storage.plugins.plugin_utils.object_store import settings as minio
-from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.groups import GROUPS, LATER_GROUPS
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.groups import GROUPS
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
 
 _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
@@ -16,8 +17,8 @@ _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
     ("lab_volumes", "Set on a server. Volumes by name.", model.Volume),
     (
         "lab_drives",
-        "Set on a MinIO server. Slot number: disk, or a list for slots 1, 2, 3 and so on. Each gets one XFS at "
-        "`/srv/drives/SLOT`.",
+        "Set on a MinIO or archive server. Slot number: disk, or a list for slots 1, 2, 3 and so on. Each gets one "
+        "XFS at `/srv/drives/SLOT`.",
         model.Drive,
     ),
     ("lab_shares", "Set on `all`. Shares by name.", model.Share),
@@ -36,6 +37,14 @@ _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
     ("lab_minio.users", "By name.", minio.User),
     ("lab_minio.binary", "By architecture.", minio.Build),
     ("lab_beegfs", "Set on `all`. See [BeeGFS](beegfs.md).", Beegfs),
+    ("lab_archive", "Set on `all`, and optional. See [The archive](archive.md).", data_path.Archive),
+    (
+        "lab_data",
+        "Set on a client or group, to install [`labdata`](labdata.md): `true`, or these keys. Clients on the archive's "
+        "network get it unless it is `false`.",
+        data_path.Labdata,
+    ),
+    ("lab_data.drains", "By name.", data_path.Drain),
     ("lab_monitoring", "Set on `all`. See [Monitoring](monitoring.md).", model.Monitoring),
     ("lab_volumes.*.beegfs", "On a volume of a BeeGFS server.", model.Target),
     ("lab_shares.*.stripe", "On a share of that type.", model.Stripe),
@@ -56,12 +65,13 @@ _CLOSING = """## Other variables
 
 | Variable | Set on | Meaning |
 |---|---|---|
-| `lab_state` | client, MinIO server | `active`, or `retired`: no mounts, no logins, no MinIO, no switch port and no \
-access. |
+| `lab_state` | client, MinIO or archive server | `active`, or `retired`: no mounts, no logins, no services, \
+no switch port and no access. |
 | `lab_password_hashes` | all | User: password hash, for logging in at the screen. Keep it in a vault. |
 | `lab_minio_root_user`, `lab_minio_root_password` | all | MinIO's root login; the user is `lab-root` by default. \
 Keep them in a vault. |
 | `lab_minio_secret_keys` | all | User: secret key of at least 8 characters. Keep it in a vault. |
+| `lab_archive_write_key` | all | At least 24 characters, as from `openssl rand -base64 32`. Keep it in a vault. |
 | `lab_beegfs_id` | BeeGFS server | 1 to 65535, unique in `beegfs_meta` and in `beegfs_storage`, and fixed for life. \
 It is the number of the host's storage node. |
 | `lab_staged` | host | `true` installs and configures without activating, for containers and image builds. \
@@ -69,7 +79,7 @@ Disks are left alone. The host is reported as staged, and `verify` fails on it. 
 
 ## Accepted and left out
 
-These are accepted, and each run warns that it leaves them out: the groups {groups}, and the keys {keys}."""
+These are accepted, and each run warns that it leaves them out: the keys {keys}."""
 
 
 def _names(names: tuple[str, ...] | list[str]) -> str:
@@ -97,7 +107,7 @@ def _lines() -> Iterator[str]:
             else:
                 yield f"| `{key}` | {_default(field)} | {' '.join(str(field.description).split())} |"
         yield ""
-    yield _CLOSING.format(groups=_names(LATER_GROUPS), keys=_names(later))
+    yield _CLOSING.format(keys=_names(later))
 
 
 def render() -> str:

@@ -27,7 +27,7 @@ def rehearse(
     inventory: options.Sources = None,
     machines: Annotated[
         bool,
-        typer.Option("--machines", help="Virtual machines, where all runs for real. Containers stage all but MinIO."),
+        typer.Option("--machines", help="Virtual machines, where all runs for real. Containers stage NFS."),
     ] = False,
     image: Annotated[
         list[str] | None, typer.Option(help="debian-12, debian-13 or an image in a registry. Guests take them in turn.")
@@ -95,7 +95,7 @@ def _what_ran(blueprint: Blueprint) -> list[str]:
     ran = [f"{tools[switch.os]}, against a stand-in for {switch.name}" for switch in blueprint.switches]
     if not blueprint.machines:
         if any(guest.drive_folders for guest in blueprint.guests):
-            ran.append("MinIO with its buckets and users, as verified, on folders in place of disks")
+            ran.append("the services of hosts with lab_drives, as verified, on folders in place of disks")
         if not all(guest.wires for guest in blueprint.guests):
             ran.append("packages and config files, staged and not verified")
         return [f"site.yml in containers, twice: {guests}", *ran]

@@ -9,7 +9,20 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.problems impor
 from mountwright import options
 from mountwright.commands.reaching import Reach, finish, flags, reaches_hosts
 
-TAGS = ("switches", "links", "volumes", "shares", "mounts", "people", "minio", "beegfs", "monitoring", "verify")
+TAGS = (
+    "switches",
+    "links",
+    "volumes",
+    "shares",
+    "mounts",
+    "people",
+    "minio",
+    "beegfs",
+    "archive",
+    "labdata",
+    "monitoring",
+    "verify",
+)
 
 
 @reaches_hosts

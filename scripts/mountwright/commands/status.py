@@ -12,7 +12,7 @@ from mountwright.output import FAULT, print_json, print_table, say
 from mountwright.playbook import Outcome
 
 Hosts = dict[str, dict[str, Any]]
-_PARTS = ("links", "mounts", "volumes", "minio", "beegfs", "notes")
+_PARTS = ("links", "mounts", "volumes", "minio", "beegfs", "archive", "notes")
 _NOTHING_SEEN: dict[str, Any] = {"kernel": None} | {part: [] for part in _PARTS}
 
 
@@ -114,6 +114,10 @@ def _print(hosts: Hosts, twins: list[dict[str, Any]], failures: list[dict[str, s
         for each in host["beegfs"]
     ]
     print_table("BeeGFS", ["Host", "Subject", "State", "Detail"], (row for row in of_beegfs if row[1] == "targets"))
+    archives = (
+        [name, each["detail"]] for name, host in hosts.items() for each in host["archive"] if each["subject"] == "space"
+    )
+    print_table("Archive", ["Server", "Drives"], archives)
     found = [(name, each) for name, host in hosts.items() if host["state"] != "retired" for each in _findings(host)]
     for word, style in (("warning", "yellow"), ("fault", "red")):
         summarise(

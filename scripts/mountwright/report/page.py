@@ -25,7 +25,7 @@ def _summary(lab: Lab, plan: Plan) -> str:
     hosts = [host for host in plan["hosts"].values() if not host["retired"]]
     volumes = [each for host in hosts for each in host["volumes"].values()]
     holders = [each for each in volumes if (each["beegfs"] or {}).get("role") != "meta"] + plan["minio"]["pools"]
-    sizes = [each["usable_bytes"] for each in holders]
+    sizes = [each["usable_bytes"] for each in [*holders, plan["archive"]] if each]
     facts = {
         "Clients": sum(host["name"] in lab.group("clients") for host in hosts),
         "Servers": sum(host["is_server"] for host in hosts),

@@ -8,7 +8,7 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
 from mountwright.output import Section
-from mountwright.report import beegfs, ceilings, minio
+from mountwright.report import archive, beegfs, ceilings, minio
 
 Hosts = dict[str, dict[str, Any]]
 Rows = Iterator[list[object]]
@@ -26,6 +26,7 @@ def sections(plan: Plan, with_people: bool) -> Iterator[Section]:
     yield Section("Mounts", ["Clients", "Path", "Source", "Options"], _mounts(hosts))
     yield from beegfs.sections(plan["beegfs"])
     yield from minio.sections(plan)
+    yield archive.section(plan)
     yield ceilings.section(plan["ceilings"])
 
 

@@ -17,7 +17,12 @@ app = typer.Typer(pretty_exceptions_enable=False)
 
 @app.command()
 def up(
-    home: Path, source: Path, machines: bool = False, images: str = DEFAULT_IMAGE, switches_only: bool = False
+    home: Path,
+    source: Path,
+    machines: bool = False,
+    images: str = DEFAULT_IMAGE,
+    switches_only: bool = False,
+    installed: str = "",
 ) -> None:
     """SOURCE is an inventory, or a blueprint.json that `mountwright rehearse` made of one."""
     if source.name == "blueprint.json":
@@ -29,6 +34,8 @@ def up(
 
         lab, plan = require_plan(InventoryOptions([str(source)]).plan(), as_json=False)
         blueprint = shrink(lab, plan, machines, images.split(","), switches_only)
+    for guest in blueprint.guests:
+        guest.installed += installed.split()
     Twin(home).up(blueprint)
 
 

@@ -40,6 +40,8 @@ class Guest(BaseModel):
     groups: list[str] = []
     beegfs_packages: list[str] = []
     """Files on this machine, which its image must be ready for."""
+    installed: list[str] = []
+    """Packages that its image has beside ours, for the services that a scenario tests against."""
     has_packages: bool = False
     """A container that starts with the roles' packages installed, for when there are too many to install them in."""
     rdma: bool = False

@@ -30,7 +30,7 @@ def create(folder: Path, guest: Guest, twin_id: str, volumes: Sequence[str] = ()
     name = f"mountwright-{twin_id}-{guest.name}"
     options = ["--systemd=always", f"--hostname={guest.name[:64]}", *(["--cap-add=NET_RAW"] if guest.wires else [])]
     options += [f"--volume={volume}" for volume in (*volumes, *guest.drive_folders)]
-    image = container_image(guest.image, print, guest.has_packages)
+    image = container_image(guest.image, print, guest.has_packages, guest.installed)
     _start(folder, guest.name, name, image, options, ["/sbin/init"])
     podman("exec", "--interactive", name, "sh", stdin=setup_script(folder, guest) + script)
     if guest.wires:

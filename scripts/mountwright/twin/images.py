@@ -40,11 +40,11 @@ def role_packages(kind: str = "_packages") -> list[str]:
     return sorted({name for role in variables for key in role if key.endswith(kind) for name in role[key]})
 
 
-def container_image(image: str, say: Say, has_packages: bool = False) -> str:
+def container_image(image: str, say: Say, has_packages: bool = False, installed: Sequence[str] = ()) -> str:
     """The name of a Podman image made from `image`: a Debian release of ours, or a name in a registry."""
     require(["podman", "runc"])
     script = (GUEST_FILES / "prepare.sh").read_text()
-    packages = [*_BARE, *(role_packages() if has_packages else ())]
+    packages = [*_BARE, *(role_packages() if has_packages else ()), *installed]
     name = f"localhost/mountwright-twin:{_fingerprint(image, script, packages)}"
     with _workshop() as scratch:
         if not podman("images", "--quiet", name, check=False).strip():
@@ -53,12 +53,12 @@ def container_image(image: str, say: Say, has_packages: bool = False) -> str:
     return name
 
 
-def machine_image(image: str, say: Say, beegfs: Sequence[str] = ()) -> Path:
+def machine_image(image: str, say: Say, beegfs: Sequence[str] = (), installed: Sequence[str] = ()) -> Path:
     """A folder with `disk`, `kernel` and `initrd`. Of the `beegfs` packages, the client's is installed and built."""
     require(["fakeroot", "mke2fs"])
     script = (GUEST_FILES / "prepare.sh").read_text() + (GUEST_FILES / "prepare-machine.sh").read_text()
     kernel = f"linux-image-{ARCHITECTURE}" if "ubuntu" not in image else "linux-image-generic"
-    packages = [*_BARE, *_MACHINE, kernel, *role_packages()]
+    packages = [*_BARE, *_MACHINE, kernel, *role_packages(), *installed]
     clients = [path for path in beegfs if Path(path).name.startswith("beegfs-client-dkms")]
     if beegfs:
         packages += [f"linux-headers-{ARCHITECTURE}", *_dependencies(beegfs)]

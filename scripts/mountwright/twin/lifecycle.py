@@ -22,9 +22,9 @@ def build_images(blueprint: Blueprint, say: Say) -> None:
     require(["ssh", *([QEMU, "qemu-img"] if blueprint.machines else [])])
     for guest in blueprint.guests:
         if blueprint.machines:
-            machine_image(guest.image, say, guest.beegfs_packages)
+            machine_image(guest.image, say, guest.beegfs_packages, guest.installed)
         else:
-            container_image(guest.image, say, guest.has_packages)
+            container_image(guest.image, say, guest.has_packages, guest.installed)
     if any(switch.os == "community" for switch in blueprint.switches):
         container_image(DEFAULT_IMAGE, say)
 

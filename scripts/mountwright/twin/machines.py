@@ -40,7 +40,7 @@ def create(folder: Path, guest: Guest) -> str:
 def install(folder: Path, guest: Guest) -> None:
     """Give the guest a new system disk and start it. Its other disks stay as they are."""
     processes.stop(folder, f"guest-{guest.name}")
-    image = machine_image(guest.image, print, guest.beegfs_packages)
+    image = machine_image(guest.image, print, guest.beegfs_packages, guest.installed)
     run(["qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk", folder / f"{guest.name}.qcow2"])
     (folder / f"{guest.name}.sh").write_text(setup_script(folder, guest, _MANAGEMENT_MAC))
     port = (folder / f"{guest.name}.port").read_text()

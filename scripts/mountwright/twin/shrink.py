@@ -1,7 +1,7 @@
 """From a planned lab to the smallest twin that still has every kind of thing in it."""
 
 import itertools
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.beegfs.settings import Beegfs
@@ -13,6 +13,7 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.volume
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
 from mountwright.twin import beegfs_packages
 from mountwright.twin.blueprint import DISK_MIB, Blueprint, Guest, Nic, Wire, disk_path
+from mountwright.twin.shrink_archive import SmallArchive, data_tools_of
 from mountwright.twin.shrink_minio import SmallStore
 from mountwright.twin.stand_in_plans import stand_in_for
 
@@ -33,7 +34,11 @@ def shrink(lab: Lab, plan: Plan, machines: bool, images: Sequence[str], switches
 def pick_clients(lab: Lab, plan: Plan, machines: bool) -> list[str]:
     """Few clients that between them have every network, transport, share and kind of access."""
     traits = {name: _traits(lab, plan["hosts"][name], machines) for name in lab.group("clients")}
-    servers = [*lab.group("nfs_servers"), *(plan["beegfs"].get("servers", ()) if machines else ())]
+    servers = [
+        *lab.group("nfs_servers"),
+        *(plan["beegfs"].get("servers", ()) if machines else ()),
+        *SmallArchive(lab, plan).hosts,
+    ]
     picked = [name for name in traits if name in servers]
     missing = set().union(*traits.values()).difference(*(traits[name] for name in picked))
     while missing:
@@ -51,6 +56,8 @@ def _traits(lab: Lab, host: dict[str, Any], machines: bool) -> set[tuple[object,
             transport = [option for option in mount["options"] if option.startswith(("proto=", "vers="))]
             found |= {(mount["source"].partition(":")[0], *transport), (mount["share"], "rw" in mount["options"])}
     found |= {("minio",)} if host["minio_client"] else set()
+    if tools := host["labdata"]:
+        found |= {("labdata", (tools["archive"] or {}).get("writes"), bool(tools["drains"]))}
     return found and found | {(link["network"], link["tagged"]) for link in host["links"]}
 
 
@@ -65,30 +72,29 @@ class _Shrinker:
         self.shares += dict.fromkeys(folder["share"] for folder in self.beegfs.get("folders", ()))
         self.packages = beegfs_packages.files_for(self.beegfs, images[0]) if self.beegfs else {}
         self.store = SmallStore(lab, plan, machines)
+        self.archive = SmallArchive(lab, plan)
+        self.with_drives = [*self.store.hosts, *self.archive.hosts]
+        self.names = list(dict.fromkeys([*self.servers, *self.beegfs.get("servers", ()), *self.with_drives, *clients]))
         self.live_containers = set() if machines else self._needing_no_kernel()
 
     def _needing_no_kernel(self) -> set[str]:
-        """MinIO runs for real in containers, unless one of its servers has to be staged for NFS."""
+        """MinIO and the archive run for real in containers, unless one of their servers has to be staged for NFS."""
         hosts = self.plan["hosts"]
         free = {
             name
-            for name in (*self.store.hosts, *self.clients)
+            for name in (*self.with_drives, *self.clients)
             if all(each["type"] != "nfs" for each in hosts[name]["mounts"])
         } - set(self.servers)
-        return free if self.store.hosts and free.issuperset(self.store.hosts) else set()
+        return free if self.with_drives and free.issuperset(self.with_drives) else set()
 
     def blueprint(self) -> Blueprint:
-        guests = [
-            self._guest(name)
-            for name in dict.fromkeys(
-                [*self.servers, *self.beegfs.get("servers", ()), *self.store.hosts, *self.clients]
-            )
-        ]
+        guests = [self._guest(name) for name in self.names]
         macs = {(guest.name, nic.name): nic.mac for guest in guests for nic in guest.nics}
         stand_ins = {name: stand_in_for(self.lab, switch, macs) for name, switch in self.plan["switches"].items()}
         switches = {name: stand_in for name, stand_in in stand_ins.items() if stand_in}
         groups = {"nfs_servers": self.servers, "clients": self.clients, "switches": list(switches)}
         groups |= {"minio_servers": self.store.hosts} if self.store.hosts else {}
+        groups |= {"archive_servers": self.archive.hosts} if self.archive.hosts else {}
         groups |= {group: self.lab.group(group) for group in BEEGFS_GROUPS if self.beegfs}
         shares = {name: self._share(name, groups) for name in self.shares}
         networks = {name: network.model_dump(mode="json") for name, network in self.lab.networks.items()}
@@ -96,6 +102,7 @@ class _Shrinker:
             "vars": {"lab_networks": networks, "lab_shares": shares, "lab_staged": not self.machines}
             | {"lab_people": {"groups": self.lab.people_groups}}
             | self.store.variables()
+            | self.archive.variables(self.clients)
             | self._beegfs_variables()
             | self._monitoring_variables(),
             "hosts": {guest.name: self._host_variables(guest, switches) for guest in guests}
@@ -130,14 +137,14 @@ class _Shrinker:
     @property
     def _is_watched(self) -> bool:
         settings = self.lab.monitoring
-        guests = [*self.servers, *self.beegfs.get("servers", ()), *self.store.hosts, *self.clients]
-        return bool(settings and settings.over == "storage" and settings.server in guests)
+        return bool(settings and settings.over == "storage" and settings.server in self.names)
 
     def _roster(self) -> str:
         """A few people, the owners of shares among them, without their names and keys."""
         if not self.lab.people.roster:
             return ""
         owners = {name for share in self.lab.shares.values() for name in (share.owner, share.group)}
+        owners |= {user for name in self.clients for user in self._drain_users(name)}
         rows: list[list[object]] = [["user", "uid", "groups", "quota", "state"]]
         for index, person in enumerate(sorted(self.plan["people"], key=lambda each: each["state"])):
             if index < _MOST_PEOPLE or person["user"] in owners:
@@ -151,11 +158,19 @@ class _Shrinker:
         settings = {key: planned[key] for key in ("os", "model", "breakouts", "roce", "mtu", "fec")}
         return {"lab_switch": settings, "lab_staged": False}
 
+    def _drain_users(self, name: str) -> list[str]:
+        return [drain["user"] for drain in (self.plan["hosts"][name]["labdata"] or {}).get("drains", {}).values()]
+
+    def _strangers(self, accounts: Iterable[str | None]) -> list[str]:
+        """Accounts that the real host has by other means."""
+        ours = {*(person["user"] for person in self.plan["people"]), *self.lab.people_groups}
+        return sorted({name for name in accounts if name and not name.isdigit()} - ours)
+
     def _guest(self, name: str) -> Guest:
-        host = self.plan["hosts"][name]
+        host, writers = self.plan["hosts"][name], self.plan["archive"].get("writer_group")
         if name in self.live_containers:
             wires = [Wire(name=link["device"], **link) for link in host["links"]]
-            return Guest(name=name, image=next(self.images), wires=wires)
+            return Guest(name=name, image=next(self.images), wires=wires, groups=self._strangers([writers]))
         nics: dict[str, Nic] = {}
         for link in host["links"]:
             number = next(self.macs)
@@ -173,14 +188,18 @@ class _Shrinker:
             name=name,
             image=next(self.images),
             nics=list(nics.values()),
-            users=_names(folder["owner"] for folder in folders),
-            groups=_names(folder["group"] for folder in folders),
+            users=self._strangers([*(folder["owner"] for folder in folders), *self._drain_users(name)]),
+            groups=self._strangers([*(folder["group"] for folder in folders), writers]),
             beegfs_packages=list(map(str, self.packages.values())) if on_beegfs else [],
             rdma=serves_rdma or any("proto=rdma" in mount["options"] for mount in host["mounts"]),
             lossless=bool(host["roce"]),
             # As on a GB10. The other guests cover networkd.
             network_manager=self.clients[:1] == [name],
-            memory_mib=2048 if on_beegfs else 1024 if name in (*self.servers, *self.store.hosts) else 640,
+            memory_mib=2048
+            if on_beegfs
+            else 1024
+            if name in (*self.servers, *self.with_drives) or host["labdata"]
+            else 640,
         )
 
     def _share(self, name: str, groups: dict[str, list[str]]) -> dict[str, Any]:
@@ -214,7 +233,10 @@ class _Shrinker:
         ]
         return ({"lab_staged": False} if guest.name in self.live_containers else {}) | {
             "lab_links": wired or links,
-            "lab_drives": {slot: self._drive(guest, slot) for slot in self.store.slots(guest.name)},
+            "lab_drives": {
+                slot: self._drive(guest, slot) for slot in self.store.slots(guest.name) + self.archive.slots(guest.name)
+            },
+            "lab_data": data_tools_of(self.lab, guest.name, [self.lab.shares[share].mount for share in self.shares]),
             "lab_volumes": {
                 name: self._volume(guest, volume) | {"beegfs": volume["beegfs"]}
                 for name, volume in planned["volumes"].items()
@@ -245,7 +267,11 @@ class _Shrinker:
         return {"mount": volume["mount"], "raid": volume["raid"], "disks": paths}
 
     def _left_out(self, switches: list[str]) -> list[str]:
-        notes = [f"{path}: not built by this version" for path in self.plan["left_out"]] + self.store.left_out()
+        notes = (
+            [f"{path}: not built by this version" for path in self.plan["left_out"]]
+            + self.store.left_out()
+            + self.archive.left_out()
+        )
         if self.plan["beegfs"]:
             notes.append(
                 "BeeGFS's licence, and the build of its module, which the image has" if self.beegfs else "BeeGFS"
@@ -269,7 +295,3 @@ class _Shrinker:
             f"real disks: each array has the fewest disks of its level, {DISK_MIB} MiB each; quotas end at 64 MiB",
             "real NICs: RDMA is Soft-RoCE, PFC is a stand-in that pauses nothing, and every link is managed",
         ]
-
-
-def _names(accounts: Any) -> list[str]:
-    return sorted({name for name in accounts if name and not name.isdigit()})

@@ -1,21 +1,16 @@
 """Filters that spell planned values as config files need them."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 from ..module_utils.exports import escape
 from ..module_utils.netplan import stanzas_for
+from ..module_utils.systemd import environment_value
 from ..module_utils.unit_names import nic_device, read_ahead_service, unit_name
 
 
 def uses_rdma(mounts: list[dict[str, Any]]) -> bool:
     return any("proto=rdma" in mount["options"] for mount in mounts)
-
-
-def environment_value(value: str) -> str:
-    """For systemd's EnvironmentFile."""
-    return '"' + re.sub(r'(["\\`$])', r"\\\1", value) + '"'
 
 
 class FilterModule:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import os
 import tempfile
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,6 +77,37 @@ class OwnedFiles:
             return False
         self.run.do(f"remove {path}", path.unlink, _diff(path, ""))
         return True
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """A file that gets no marker line and no diff, being a secret or a program. Its path must be ours alone."""
+
+    content: bytes
+    mode: int = 0o600
+    group: int = 0
+
+    def is_at(self, path: Path) -> bool:
+        if not path.is_file():
+            return False
+        found = path.stat()
+        return (path.read_bytes(), found.st_mode & 0o777, found.st_gid) == (self.content, self.mode, self.group)
+
+
+def keep_opaque(run: Run, path: Path, wanted: Opaque | None) -> None:
+    if wanted and not wanted.is_at(path):
+        run.do(f"write {path}", lambda: replace(path, wanted.content, wanted.mode, (0, wanted.group)))
+    elif not wanted and path.exists():
+        run.do(f"remove {path}", path.unlink)
+
+
+def zipped(texts: dict[str, str]) -> bytes:
+    """The same bytes for the same texts, so that a second run changes nothing."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for path in sorted(texts):
+            archive.writestr(zipfile.ZipInfo(path), texts[path])
+    return packed.getvalue()
 
 
 def keep_files(run: Run, role: str, files: dict[str, str]) -> None:

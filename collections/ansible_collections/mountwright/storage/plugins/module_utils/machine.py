@@ -8,6 +8,8 @@ import re
 
 from . import firewall, systemd
 from .beegfs.places import CONFIGS as BEEGFS_CONFIGS
+from .data_path.places import CONFIG as LABDATA_CONFIG
+from .data_path.places import WRITER as ARCHIVE_WRITER
 from .faults import Fault
 from .files import read
 from .monitoring.places import EXPORTER, PROMETHEUS
@@ -48,5 +50,7 @@ def inspect(run: Run, staged: bool) -> None:
         ufw=firewall.is_active(),
         mounts_beegfs=os.path.exists(BEEGFS_CONFIGS / "client.conf"),
         is_watched=any((systemd.UNITS / unit).exists() for unit in (EXPORTER, PROMETHEUS)),
+        has_labdata=LABDATA_CONFIG.exists(),
+        serves_archive=(systemd.UNITS / ARCHIVE_WRITER).exists(),
         nfsd_threads=min(max(4 * processors(), 16), 256),
     )

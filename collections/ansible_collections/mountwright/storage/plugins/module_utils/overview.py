@@ -10,6 +10,7 @@ from typing import Any
 
 from . import client_checks, gb10, identity, network, nfs_state, server_checks, share_probe
 from .commands import within
+from .data_path import checks as on_data_path
 from .faults import Fault, TimedOut
 from .minio.installation import Cluster
 from .mount_table import mounted_at
@@ -32,6 +33,7 @@ def look(run: Run, plan: dict[str, Any], minio: Cluster, beegfs: Cluster) -> Non
         "volumes": [_volume(name, volume) for name, volume in plan["volumes"].items()],
         "minio": _results(object_store_checks(plan, minio)),
         "beegfs": [each for each in on_beegfs if each["check"] != "mount"],
+        "archive": _results(on_data_path.of_host(plan)),
         "notes": [{"status": status, "detail": detail} for _, status, detail in _others(plan) if status != "ok"],
         "machine_id": identity.machine_id_digest(),
         "host_keys": [identity.fingerprint(key) for key in identity.host_keys()],

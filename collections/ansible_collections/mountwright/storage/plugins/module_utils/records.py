@@ -13,8 +13,8 @@ VERSION = 1
 
 
 class Record:
-    def __init__(self, path: Path, subject: str) -> None:
-        self.path, self.subject = path, subject
+    def __init__(self, path: Path, subject: str, mode: int = 0o600) -> None:
+        self.path, self.subject, self.mode = path, subject, mode
         self.entries: dict[str, dict[str, Any]] = self._load() if path.exists() else {}
 
     def _load(self) -> dict[str, dict[str, Any]]:
@@ -29,4 +29,4 @@ class Record:
     def update(self, name: str, **values: Any) -> None:
         self.entries[name] = {**self.entries.get(name, {}), **values}
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        replace(self.path, json.dumps({"version": VERSION, self.subject: self.entries}, indent=2) + "\n", 0o600)
+        replace(self.path, json.dumps({"version": VERSION, self.subject: self.entries}, indent=2) + "\n", self.mode)

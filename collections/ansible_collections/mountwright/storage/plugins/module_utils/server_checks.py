@@ -40,6 +40,9 @@ def filesystem(name: str, volume: dict[str, Any]) -> Verdict:
     mount = mounted_at(path)
     if mount is None:
         effect = "MinIO does not run here" if "slot" in volume else "what it serves is withheld"
+        effect = (
+            f"the files of {volume['device'] or 'its disk'} are out of reach" if volume.get("expendable") else effect
+        )
         return "fault", f"Nothing is mounted at {path}, so {effect}."
     if not volume["existing"]:
         recorded = Record(RECORD, "volumes").entries.get(name, {}).get("fs_uuid")

@@ -69,3 +69,8 @@ def last_words(unit: str, lines: int, secrets: Sequence[str] = ()) -> str:
         log = log.replace(secret, "********")
     said = [line.strip()[:400] for line in log.splitlines() if not _NOISE.match(line)]
     return "\n".join(reversed(list(dict.fromkeys(reversed(said)))[:lines]))
+
+
+def environment_value(value: str) -> str:
+    """For an EnvironmentFile."""
+    return '"' + re.sub(r'(["\\`$])', r"\\\1", value) + '"'

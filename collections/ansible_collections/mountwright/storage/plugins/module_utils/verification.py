@@ -10,6 +10,7 @@ from typing import Any
 from . import client_checks, gb10, identity, lldp, netplan, roce, server_checks
 from .beegfs import checks as on_beegfs
 from .beegfs.places import MANAGEMENT_PORT
+from .data_path import checks as on_data_path
 from .minio import client as minio_client
 from .minio.health import Health
 from .minio.installation import Cluster
@@ -37,7 +38,7 @@ def verify(
         lldp.announce(plan["name"], plan["links"])
     users = [person["user"] for person in people if person["state"] == "active"]
     services = chain(beegfs_checks(plan, beegfs, users), object_store_checks(plan, minio))
-    services = chain(services, on_monitoring.of_host(plan.get("monitoring")))
+    services = chain(services, on_data_path.of_host(plan), on_monitoring.of_host(plan.get("monitoring")))
     report(run, _rows(plan, chain(_checks(plan, people, groups), _nfs_checks(plan, users), services)), accept_staged)
 
 

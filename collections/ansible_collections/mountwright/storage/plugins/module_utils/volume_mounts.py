@@ -35,7 +35,13 @@ def converge(run: Run, volumes: list[dict[str, Any]], rules: str) -> None:
     else:
         files.remove(_RULES)
     for unit, volume in units.items():
-        _activate(run, unit, volume)
+        try:
+            if not volume["left_out"]:
+                _activate(run, unit, volume)
+        except Fault as fault:
+            if not volume["expendable"]:
+                raise
+            run.warn(f"{volume['name']} is left out: {fault}")
 
 
 def _activate(run: Run, unit: str, volume: dict[str, Any]) -> None:

@@ -31,6 +31,8 @@ def converge(run: Run, volumes: dict[str, dict[str, Any]], erase: list[str]) -> 
     for name, volume in volumes.items():
         if not volume["existing"]:
             builders.append(_Builder(run, record, _survey(name, volume, record, erase)))
+        elif not mounted_at(volume["mount"]) and volume.get("expendable"):
+            run.warn(f"Slot {volume['slot']} is left out: nothing is mounted at {volume['mount']}.")
         elif not mounted_at(volume["mount"]):
             objections.append(f"Volume {name} is `existing`, but nothing is mounted at {volume['mount']}. Mount it.")
         elif OwnedFiles(run, "volumes").owns(unit := systemd.UNITS / unit_name(volume["mount"], "mount")):
@@ -43,12 +45,18 @@ def converge(run: Run, volumes: dict[str, dict[str, Any]], erase: list[str]) -> 
     steps = []
     for builder in builders:
         try:
-            steps.append(builder.decide())
+            steps.append((builder, builder.decide()))
         except Fault as fault:
-            objections.append(str(fault))
+            # A disk that was never ours and holds data may mean a wrong list, which must stop all.
+            is_bad = builder.survey.recorded or not builder.survey.disks[0].present
+            objections += [] if is_bad and builder.leave_out(fault) else [str(fault)]
     raise_all(objections)
-    for step in steps:
-        step()
+    for builder, step in steps:
+        try:
+            step()
+        except (Fault, OSError) as error:
+            if not builder.leave_out(error):
+                raise
     run.result["volumes"] = [builder.describe() for builder in builders]
 
 
@@ -88,6 +96,14 @@ class _Builder:
         self.name, self.volume = survey.name, survey.volume
         self.array_uuid: str | None = None
         self.fs_uuid = survey.recorded.get("fs_uuid", _NOT_MADE_YET)
+        self.is_left_out = False
+
+    def leave_out(self, reason: Exception) -> bool:
+        """Only in the archive does a bad disk not hold up the others."""
+        if self.volume.get("expendable"):
+            self.is_left_out = True
+            self.run.warn(f"Slot {self.volume['slot']} is left out: {reason}")
+        return self.is_left_out
 
     def decide(self) -> Callable[[], None]:
         """The one thing to do with this volume, or a Fault."""
@@ -189,6 +205,8 @@ class _Builder:
             "label": self.survey.label if self.survey.is_drive else None,
             "array_uuid": self.array_uuid,
             "mdadm_uuid": self.array_uuid and arrays.mdadm_uuid(self.array_uuid),
+            "expendable": bool(self.volume.get("expendable")),
+            "left_out": self.is_left_out,
             "graid": str(self.volume["device"]).startswith("/dev/gdg"),
             "tuning": tuning(self.volume, processors(), memory_pages),
         }

@@ -8,6 +8,7 @@ from typing import Any
 
 from . import spellings
 from .beegfs.settings import Beegfs, parse_beegfs, without_paid
+from .data_path.settings import Archive, DataTools, parse_data_tools
 from .model import (
     MAX_SHARES,
     Drive,
@@ -28,7 +29,7 @@ from .people.sheets import Sheet
 from .problems import Problems
 from .reader import Reader
 
-LAB_VARIABLES = ("lab_networks", "lab_shares", "lab_people", "lab_minio", "lab_beegfs", "lab_monitoring")
+LAB_VARIABLES = ("lab_networks", "lab_shares", "lab_people", "lab_minio", "lab_beegfs", "lab_archive", "lab_monitoring")
 HOST_VARIABLES = (
     "lab_links",
     "lab_volumes",
@@ -38,10 +39,17 @@ HOST_VARIABLES = (
     "lab_state",
     "lab_staged",
     "lab_beegfs_id",
+    "lab_data",
 )
 SWITCH_VARIABLES = ("lab_switch", "lab_staged")
 # Read by roles alone, so that planning needs no secret.
-SECRET_VARIABLES = ("lab_password_hashes", "lab_minio_root_user", "lab_minio_root_password", "lab_minio_secret_keys")
+SECRET_VARIABLES = (
+    "lab_password_hashes",
+    "lab_minio_root_user",
+    "lab_minio_root_password",
+    "lab_minio_secret_keys",
+    "lab_archive_write_key",
+)
 
 
 @dataclass
@@ -86,6 +94,7 @@ class Host:
     nfs_server: NfsServer
     retired: bool
     staged: bool
+    data_tools: DataTools | bool | None
 
 
 @dataclass
@@ -101,6 +110,7 @@ class Lab:
     minio: ObjectStore | None = None
     beegfs: Beegfs | None = None
     monitoring: Monitoring | None = None
+    archive: Archive | None = None
 
     def group(self, name: str) -> list[str]:
         return self.declared.groups.get(name, [])
@@ -131,6 +141,8 @@ def parse_lab(declared: Declared, problems: Problems) -> Lab:
     lab.beegfs = parse_beegfs(declared.lab.get("lab_beegfs"), reader)
     if (watched := declared.lab.get("lab_monitoring")) is not None:
         lab.monitoring = reader.entry(Monitoring, watched, "lab_monitoring")
+    if (archive := declared.lab.get("lab_archive")) is not None:
+        lab.archive = reader.entry(Archive, archive, "lab_archive")
     for name in lab.group("switches"):
         _parse_switch(lab, name, Reader(problems, name))
     return lab
@@ -182,6 +194,7 @@ def _parse_host(name: str, values: Mapping[str, Any], reader: Reader) -> Host:
         nfs_server=reader.entry(NfsServer, values.get("lab_nfs_server"), "lab_nfs_server") or NfsServer(),
         retired=reader.value(spellings.one_of("active", "retired"), values.get("lab_state"), "lab_state") == "retired",
         staged=bool(reader.value(spellings.flag, values.get("lab_staged"), "lab_staged")),
+        data_tools=parse_data_tools(values.get("lab_data"), reader),
     )
 
 

@@ -14,7 +14,7 @@ from .inventory_files import Loader, describe
 from .lab import HOST_VARIABLES, LAB_VARIABLES, SWITCH_VARIABLES, Declared
 from .people import ledger
 from .people.roster import read_roster
-from .planner.groups import CONSENT_VARIABLES, KNOWN_GROUPS, READ_VARIABLES
+from .planner.groups import CONSENT_VARIABLES, GROUPS, READ_VARIABLES
 from .platform_files import load_platform
 from .problems import Problems
 from .spellings import BadValue
@@ -38,7 +38,7 @@ class Resolver:
     def resolve(self) -> Declared:
         groups = {str(name): sorted(map(str, hosts)) for name, hosts in self.inventory.get_groups_dict().items()}
         declared = Declared(groups=groups, lab={}, hosts={})
-        members = {host for group in KNOWN_GROUPS for host in groups.get(group, ())}
+        members = {host for group in GROUPS for host in groups.get(group, ())}
         switches = set(groups.get("switches", ()))
         first = min(members, default=None)
         for name in groups["all"]:

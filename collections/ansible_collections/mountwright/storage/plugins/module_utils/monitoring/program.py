@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import inspect
-import io
 import sys
-import zipfile
 
+from ..files import zipped
 from . import collect
 
 _PACKAGE = collect.__name__.removesuffix(".monitoring.collect")
 
 
 def build() -> bytes:
-    """The same bytes for the same code, so that a second run changes nothing."""
     files = {"__main__.py": "from host.monitoring.collect import main\nmain()\n", "host/__init__.py": ""}
     for name, module in list(sys.modules.items()):
         if name.startswith(f"{_PACKAGE}."):
@@ -22,8 +20,4 @@ def build() -> bytes:
                 files[f"{path}/__init__.py"] = ""
             else:
                 files[f"{path}.py"] = inspect.getsource(module)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for path in sorted(files):
-            archive.writestr(zipfile.ZipInfo(path), files[path])
-    return packed.getvalue()
+    return zipped(files)

@@ -5,19 +5,14 @@ from collections.abc import Iterable, Mapping
 
 from ...module_utils.faults import Fault, raise_all
 from ..spellings import BadValue
+from ..vaulted import secret_text
 from .settings import user_name
 
 _DEFAULT = "minioadmin"
 
 
 def _secret(value: object, variable: str) -> str:
-    if value in (None, ""):
-        raise Fault(f"{variable} is not set. Put it in a vault file, such as group_vars/all/vault.yml.")
-    if isinstance(value, bool | int | float | list | dict):
-        raise Fault(f"YAML does not read {variable} as text, and may have changed it. Put it in quotes.")
-    # MinIO drops the white space around it, such as the line end that `echo` adds.
-    text = str(value).strip()
-    if len(text) < 8 or not text.isprintable() or _DEFAULT in text:
+    if _DEFAULT in (text := secret_text(value, variable, 8)):
         raise Fault(f"{variable} must be one line of at least 8 characters, without `{_DEFAULT}` in it. Change it.")
     return text
 

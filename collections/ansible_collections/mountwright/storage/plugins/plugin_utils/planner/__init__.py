@@ -4,10 +4,12 @@ from typing import Any
 
 from ..lab import Declared, Lab, parse_lab
 from ..problems import Problems
+from .archive import plan_archive, plan_archive_server
 from .beegfs import mounts_of, plan_beegfs, plan_beegfs_host
 from .ceilings import plan_ceilings
 from .exports import plan_nfs_server
 from .groups import SERVER_GROUPS, check_groups, check_variables, left_out
+from .labdata import plan_labdata
 from .links import check_networks, plan_links
 from .minio import plan_minio, plan_minio_clients
 from .monitoring import plan_monitoring
@@ -34,6 +36,7 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
     drives = plan_drives(lab, volumes, claims, problems)
     minio = plan_minio(lab, links, drives, problems)
     endpoints = plan_minio_clients(lab, minio, links, problems)
+    archive = plan_archive(lab, links, drives, problems)
     shares = plan_shares(lab, volumes, problems)
     on_nfs, on_beegfs = ([each for each in shares if each.declared.type == kind] for kind in ("nfs", "beegfs"))
     mounts = MountPlanner(lab, links, on_nfs, problems).plan()
@@ -53,6 +56,7 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
             "drives": drives[name],
             "minio_client": endpoints.get(name),
             "beegfs": plan_beegfs_host(name, beegfs, links[name]),
+            "archive": plan_archive_server(name, archive, drives),
             "folders": [],
             "exports": [],
             "nfs_server": None,
@@ -69,6 +73,7 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
         host["roce"], host["link_speeds"] = nics[name], speeds[name]
         host["accounts"] = plan_accounts(lab, name, host, shares)
         host["model_library"] = model_library_of(name, shares)
+        host["labdata"] = plan_labdata(lab, host, archive, minio, problems)
     monitoring = plan_monitoring(lab, hosts, problems)
     return lab, {
         "version": PLAN_VERSION,
@@ -76,6 +81,7 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
         "switches": switches,
         "minio": minio,
         "beegfs": beegfs,
+        "archive": archive,
         "ceilings": [] if problems.errors else plan_ceilings(hosts, beegfs),
         "monitoring": monitoring,
         "people": people,

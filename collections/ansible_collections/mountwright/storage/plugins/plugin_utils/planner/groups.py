@@ -7,10 +7,8 @@ from ..model import Share
 from ..problems import Problems, nearest, some
 
 BEEGFS_GROUPS = ("beegfs_mgmt", "beegfs_meta", "beegfs_storage")
-SERVER_GROUPS = ("nfs_servers", "minio_servers", *BEEGFS_GROUPS)
+SERVER_GROUPS = ("nfs_servers", "minio_servers", "archive_servers", *BEEGFS_GROUPS)
 GROUPS = (*SERVER_GROUPS, "clients", "switches")
-LATER_GROUPS = ("archive_servers",)
-KNOWN_GROUPS = (*GROUPS, *LATER_GROUPS)
 READ_VARIABLES = (*LAB_VARIABLES, *HOST_VARIABLES, *SWITCH_VARIABLES, *SECRET_VARIABLES)
 _FOR_A_REJOIN = ("lab_host_key", "lab_address", "lab_first_user", "lab_admin_key", "lab_new_identity")
 CONSENT_VARIABLES = ("lab_erase", "lab_disrupt", "lab_reboot", *_FOR_A_REJOIN)
@@ -18,7 +16,7 @@ _CLOSE = 0.8
 
 
 def check_groups(lab: Lab, problems: Problems) -> None:
-    placed = {host for group in KNOWN_GROUPS for host in lab.group(group)}
+    placed = {host for group in GROUPS for host in lab.group(group)}
     if not placed:
         problems.error(
             "groups",
@@ -26,7 +24,7 @@ def check_groups(lab: Lab, problems: Problems) -> None:
             "Put hosts in nfs_servers and clients; `mountwright init` writes an example.",
         )
     for group, members in lab.declared.groups.items():
-        if group not in KNOWN_GROUPS and (meant := nearest(group, KNOWN_GROUPS, _CLOSE)):
+        if group not in GROUPS and (meant := nearest(group, GROUPS, _CLOSE)):
             _check_near_miss(lab, group, meant, sorted(set(members) - set(lab.group(meant))), problems)
     for name in sorted(placed):
         if not re.fullmatch(r"\w[\w.-]{0,252}", name, re.ASCII):
@@ -68,8 +66,7 @@ def is_for_later(lab: Lab, share: Share) -> bool:
 
 def left_out(lab: Lab, problems: Problems) -> list[str]:
     """Settings of the contract that this version accepts and does not act on."""
-    paths = [f"groups.{group}" for group in LATER_GROUPS if lab.group(group)]
-    paths += ["lab_people.directory"] if lab.people.directory else []
+    paths = ["lab_people.directory"] if lab.people.directory else []
     paths += [f"lab_shares.{name}" for name, share in lab.shares.items() if is_for_later(lab, share)]
     for path in paths:
         problems.warn(path, "left out, because this version does not build it yet", "Set it up by other means.")

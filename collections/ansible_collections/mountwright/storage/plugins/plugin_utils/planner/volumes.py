@@ -36,7 +36,9 @@ def plan_volumes(lab: Lab, claims: Claims, problems: Problems) -> Volumes:
             target = lab.hosts[host].targets.get(name)
             if volume.beegfs is None or target:
                 planned[host][name] = _as_json(volume) | {"beegfs": target and target.model_dump()}
-    for host in sorted({*lab.group("clients"), *lab.group("minio_servers")} - set(planned)):
+    for host in sorted(
+        {*lab.group("clients"), *lab.group("minio_servers"), *lab.group("archive_servers")} - set(planned)
+    ):
         if lab.hosts[host].volumes:
             reason = "the host is no NFS or BeeGFS server, so its volumes are not built"
             problems.warn("lab_volumes", reason, "Add it to a group of servers, or set them there only.", host=host)
@@ -52,10 +54,10 @@ def plan_drives(lab: Lab, volumes: Volumes, claims: Claims, problems: Problems) 
             reason = "a host's drives are for MinIO or for the archive, not both"
             problems.error("lab_drives", reason, "Take it out of one of the two groups.", host=host.name)
         elif host.drives and host.name not in (*servers, *archives):
-            reason = "the host is not in minio_servers, so its drives are not built"
-            problems.warn("lab_drives", reason, "Add it to that group, or set them on servers only.", host=host.name)
+            reason = "the host is in neither minio_servers nor archive_servers, so its drives are not built"
+            problems.warn("lab_drives", reason, "Add it to one, or set them on servers only.", host=host.name)
         own = planned[host.name] = {}
-        for slot, drive in host.drives.items() if host.name in servers and not host.retired else ():
+        for slot, drive in host.drives.items() if host.name in (*servers, *archives) and not host.retired else ():
             name, mount = f"drive-{slot}", drive.mounted or f"{DRIVES}/{slot}"
             volume = Volume(mount=mount, device=drive.disk, existing=drive.disk is None)
             check = _VolumeCheck(host.name, name, volume, problems, f"lab_drives.{slot}")
@@ -63,7 +65,7 @@ def plan_drives(lab: Lab, volumes: Volumes, claims: Claims, problems: Problems) 
                 check.refuse("", "a volume has the name that this drive needs", "Rename the volume.", name)
             check.mount_point(volumes.get(host.name, {}) | own)
             check.disks_are_its_own(claims)
-            own[name] = _as_json(volume) | {"slot": slot}
+            own[name] = _as_json(volume) | {"slot": slot, "expendable": host.name in archives}
     return planned
 
 

@@ -1,0 +1,47 @@
+"""An NFS server and a client in virtual machines, for the benchmarks of reading."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from host_costs import play
+
+from mountwright.inventory import InventoryOptions, require_plan
+from mountwright.twin.images import DEFAULT_IMAGE
+from mountwright.twin.lifecycle import Twin
+from mountwright.twin.shrink import shrink
+from mountwright.twin.tools import run
+
+VOLUMES = {"pool": {"mount": "/srv/pool", "device": "/dev/disk/by-id/nvme-A"}}
+LAB = {
+    "all": {
+        "vars": {
+            "lab_networks": {"storage": {"subnet": "192.0.2.0/24", "mtu": 9000}},
+            "lab_links": [{"interface": "eth1", "network": "storage"}],
+            "lab_shares": {"data": {"server": "store-1", "volume": "pool", "mount": "/shared/data"}},
+        }
+    },
+    "nfs_servers": {"hosts": {"store-1": {"lab_volumes": VOLUMES}}},
+    "clients": {"hosts": {"desk-2": None}},
+}
+COLD = "sync; echo 3 >/proc/sys/vm/drop_caches"
+
+
+def on(twin: Twin, host: str, script: str) -> str:
+    return run(["ssh", "-F", twin.ssh_config, host, "sudo LC_ALL=C sh -e"], stdin=script, seconds=600)
+
+
+@contextmanager
+def pair() -> Iterator[Twin]:
+    with tempfile.TemporaryDirectory() as home:
+        (source := Path(home, "lab.json")).write_text(json.dumps(LAB))
+        lab, plan = require_plan(InventoryOptions([str(source)]).plan(), as_json=False)
+        twin = Twin(Path(home))
+        try:
+            twin.up(shrink(lab, plan, True, [DEFAULT_IMAGE]))
+            play(twin, "site")
+            yield twin
+        finally:
+            twin.down()

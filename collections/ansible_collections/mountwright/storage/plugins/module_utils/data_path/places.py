@@ -1,0 +1,10 @@
+"""Where the archive and `labdata` lie on a host."""
+
+from pathlib import Path
+
+PROGRAM, CONFIG, KEYS = Path("/usr/local/bin/labdata"), Path("/etc/labdata.conf"), Path("/etc/labdata")
+DRAINS = "mountwright-drain-{}.service"
+
+WEB, WRITER = "mountwright-archive-web.service", "mountwright-archive.service"
+SERVER = Path("/etc/mountwright/archive")
+SERVER_PROGRAM, SERVER_SETTINGS, SERVER_KEYS = (SERVER / name for name in ("program.zip", "settings.json", "keys.json"))

@@ -1,0 +1,1 @@
+"""The archive and `labdata`, on the controller."""

@@ -1,0 +1,33 @@
+---
+# A part of site.yml and retire.yml.
+- name: Archive and labdata
+  hosts: "{{ groups | default({}) | mountwright.storage.running }}"
+  gather_facts: false
+  become: true
+  vars:
+    planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
+  tasks:
+    - name: The archive is served, or no longer
+      ansible.builtin.include_role:
+        name: mountwright.storage.archive
+        apply:
+          tags: [archive]
+      tags: [archive]
+      vars:
+        archive_server: "{{ planned.archive or {} }}"
+        archive_write_key: "{{ lab_archive_write_key | default('') }}"
+        archive_staged: "{{ planned.staged }}"
+      when: planned.archive is not none or preflight_machine.serves_archive
+
+    - name: Clients have labdata, or no longer
+      ansible.builtin.include_role:
+        name: mountwright.storage.labdata
+        apply:
+          tags: [labdata]
+      tags: [labdata]
+      vars:
+        labdata_client: "{{ planned.labdata or {} }}"
+        labdata_archive_write_key: "{{ lab_archive_write_key | default('') }}"
+        labdata_minio_secret_keys: "{{ lab_minio_secret_keys | default({}, true) }}"
+        labdata_staged: "{{ planned.staged }}"
+      when: planned.labdata is not none or preflight_machine.has_labdata

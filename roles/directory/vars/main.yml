@@ -1,0 +1,2 @@
+---
+__directory_extras: [libnss-sss, libpam-sss, sssd-krb5, sssd-ldap]

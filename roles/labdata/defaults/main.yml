@@ -1,0 +1,4 @@
+---
+labdata_archive_write_key: ""
+labdata_minio_secret_keys: {}
+labdata_staged: false

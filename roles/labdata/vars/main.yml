@@ -1,0 +1,2 @@
+---
+__labdata_extras: [python3-tqdm, rclone]
