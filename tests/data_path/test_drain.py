@@ -73,7 +73,7 @@ def test_it_is_whole_only_with_the_ranks_of_every_host(tmp_path, order):
     assert list(map(visible, hosts)) == [[], []]
 
 
-@pytest.mark.parametrize(("seconds", "cut", "reason"), [(-60, 0, "newer"), (3600, 0, "older"), (0, 1, "shorter")])
+@pytest.mark.parametrize(("seconds", "cut", "reason"), [(-60, 0, "newer"), (600, 0, "older"), (0, 1, "shorter")])
 def test_a_rank_file_of_another_save_is_not_mixed_in(tmp_path, seconds, cut, reason):
     (name, content), pool = *RANKS[1].items(), tmp_path / "pool"
     age(plant(tmp_path / "b/step-1", {name: content[: len(content) - cut]}), seconds)
@@ -127,7 +127,11 @@ def test_the_last_good_one_stays_and_is_the_latest(tiers):
 def test_a_copy_that_went_bad_is_made_again_before_the_local_one_goes(tiers):
     local, pool, _ = tiers
     labdata("drain", plant(local / "1", files := saved(1)).parent, pool, "--keep-local=1")
-    (pool / "1/weights.bin").write_bytes(bytes(2000))
+    written = (copy := pool / "1/weights.bin").stat()
+    copy.write_bytes(bytes(2000))
+    assert "has written to" in labdata("drain", local, pool, code=1).stderr
+    assert (copy.read_bytes(), latest(pool, code=1)) == (bytes(2000), "")
+    os.utime(copy, ns=(written.st_atime_ns, written.st_mtime_ns))
     with (local / "1/weights.bin").open():
         assert "in use" in labdata("drain", local, pool).stderr
     plant(local / "1", late := {"scores.json": b"{}"})
@@ -146,6 +150,12 @@ def test_refusals_lose_nothing(tiers, tmp_path):
     plant(local / "2", saved(2))
     labdata("drain", local, local / "pool", code=2)
     assert "mounted" in labdata("drain", local, tmp_path / "not mounted/pool", code=1).stderr
+    assert (
+        "mounted"
+        in labdata(
+            "drain", plant(tmp_path / "idle", {"note": b""}), pool, f"--store={tmp_path}/absent/store", code=1
+        ).stderr
+    )
     assert "Free some space" in with_mishap("full", 3, "drain", local, pool).stderr
     assert visible(local) == ["1", "2"]
     assert "not as torch" in labdata("drain", local, pool, code=1).stderr
@@ -178,3 +188,36 @@ def test_torch_resumes_from_what_two_hosts_drained(tmp_path):
         labdata("drain", tmp_path / f"host-{host}", tmp_path / "pool")
     load = [python, HERE / "two_ranks.py", "load", latest(tmp_path / "pool")]
     assert subprocess.run(load, cwd=tmp_path, check=False, timeout=300, stdout=sys.stderr).returncode == 0
+
+
+def test_a_rank_file_of_a_crashed_try_gives_way_to_the_real_one(tmp_path):
+    (name, content), pool = *RANKS[1].items(), tmp_path / "pool"
+    age(plant(tmp_path / "stale/1", {name: bytes(len(content))}), 60)
+    plant(tmp_path / "real/1", RANKS[1])
+    plant(tmp_path / "idle/1", {"__2_0.distcp": b"", "rng_2.pt": b"2"})
+    plant(tmp_path / "first/1", RANKS[0])
+    for host in ("first", "stale", "real", "idle"):
+        labdata("drain", tmp_path / host, pool)
+    assert contents_of(latest(pool, "--verify")).items() >= (TORCH | {"rng_2.pt": b"2"}).items()
+
+
+def test_hosts_that_each_write_a_marker_make_one_checkpoint(tmp_path):
+    for host in "ab":
+        labdata("drain", plant(tmp_path / host / "1", {host: b"x", ".complete": b""}).parent, tmp_path / "pool")
+    assert (visible(tmp_path / "pool"), visible(tmp_path / "pool/1")) == (["1"], ["a", "b", "labdata-manifest.json"])
+
+
+def test_what_cannot_be_drained_is_a_failure_in_the_end(tiers):
+    local, pool, _ = tiers
+    labdata("drain", plant(local / "1", TORCH).parent, pool, "--marker=DONE")
+    assert visible(pool) == []
+    age(local / "1", 3600)
+    os.utime(local / "1/.metadata", (time.time() - 3700,) * 2)
+    assert "is not drained" in labdata("drain", local, pool, code=1).stderr
+
+
+def test_names_with_a_falling_loss_go_by_time(tiers):
+    local = tiers[0]
+    for name, seconds in (("loss0.91-step100", 60), ("loss0.42-step200", 0)):
+        age(plant(local / name, saved(0)), seconds)
+    assert latest(local) == f"{local}/loss0.42-step200"

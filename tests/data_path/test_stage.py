@@ -57,7 +57,7 @@ def test_the_least_recently_used_is_evicted_and_a_set_too_large_evicts_nothing(s
 
 @pytest.mark.parametrize(
     "script",
-    ['"$@" -- sh -c "echo {}; read _"', 'folder=$("$@"); echo "$folder"; read _'],
+    ['"$@" -- sh -c "echo {}; read _"', 'folder=$(timeout 300 "$@"); echo "$folder"; read _'],
     ids=["as its command", "in a script"],
 )
 def test_what_a_job_uses_is_not_evicted(stage, sets, tmp_path, script):

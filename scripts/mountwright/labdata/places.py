@@ -146,4 +146,4 @@ def place(written: str) -> Folder | Remote | Archived:
         return Archived(written.removeprefix("archive:"))
     if re.match(r"\w[\w.-]*:", written) and not os.path.exists(written):
         return Remote(written)
-    return Folder(Path(written).expanduser().resolve())
+    return Folder(Path(os.path.expanduser(written)).resolve())

@@ -15,6 +15,8 @@ from .settings import setting
 _NOT_FOUND = (3, 4)
 _OPTIONS = ["--use-json-log", "--stats=1s", "--stats-log-level=NOTICE", "--contimeout=30s", "--timeout=5m"]
 _OPTIONS += ["--retries=2", "--low-level-retries=4", "--ask-password=false"]
+# Several streams would leave an interrupted download with its full size, and holes in it.
+_OPTIONS += ["--multi-thread-streams=0"]
 
 
 def _environment() -> dict[str, str]:

@@ -26,3 +26,14 @@ def _uses(process: Path, inside: str) -> bool:
             if f"{os.readlink(link)}/".startswith(inside):
                 return True
     return os.fsencode(f" {inside}") in (process / "maps").read_bytes()
+
+
+def job_group() -> int:
+    """A script and all that it starts are one process group, except for a wrapper such as `timeout`."""
+    group = os.getpgrp()
+    with suppress(OSError):
+        output = os.readlink("/proc/self/fd/1")
+        if output.startswith("pipe:") and os.readlink(f"/proc/{group}/fd/1") == output:
+            caller = int(Path(f"/proc/{group}/stat").read_bytes().rpartition(b")")[2].split()[1])
+            return os.getpgid(caller) if os.getsid(caller) == os.getsid(0) else group
+    return group

@@ -31,6 +31,8 @@ class Head:
     def __init__(self, catalogue: Catalogue, servers: Mapping[str, str], write_key: str, link_secret: str) -> None:
         self.catalogue, self.servers, self._key, self._secret = catalogue, servers, write_key, link_secret
         self._last: Survey | None = None
+        self._unreadable: dict[str, str] = {}
+        """Drives that answer, and whose scan has failed."""
         self._surveying, self._indexing, self._placing = Lock(), Lock(), Lock()
 
     def _ask(self, server: str, verb: str, seconds: float = 300, **query: object) -> Iterator[Record]:
@@ -65,7 +67,7 @@ class Head:
         unread = [
             f"slot {row['slot']} of {row['server']}"
             for row in known
-            if not row["indexed"] and row["id"] in survey.drives
+            if not row["indexed"] and row["id"] in survey.drives.keys() - self._unreadable.keys()
         ]
         return unread + sorted(survey.silent.keys() - {row["server"] for row in known})
 
@@ -83,7 +85,10 @@ class Head:
                 if row["id"] in survey.drives and (everything or not row["indexed"]):
                     try:
                         yield from self._index_drive(row)
+                        self._unreadable.pop(row["id"], None)
                     except Refusal as refusal:
+                        if refusal.status != 502:  # the drive, and not the way to it
+                            self._unreadable[row["id"]] = f"slot {row['slot']} of {row['server']}"
                         yield {"fault": f"Slot {row['slot']} of {row['server']} was not read in full: {refusal}"}
             yield from ({"fault": f"{server} was not read: {said}"} for server, said in survey.silent.items())
 
@@ -139,6 +144,7 @@ class Head:
 
     def _choose(self, survey: Survey, name: str, size: int, avoid: list[str]) -> Record:
         """At random, weighted by free space, so that drives fill together and writers do not queue for one."""
+        avoid = [*avoid, *self._unreadable]
         usable = {key: each for key, each in survey.drives.items() if each["writable"] and key not in avoid}
         if (promised := self.catalogue.promised_drive(name)) in usable:
             return usable[promised]
@@ -169,6 +175,20 @@ class Head:
             raise Refusal(
                 503, f"Nothing is known of the drives of {', '.join(survey.silent)}, which must answer first."
             )
+        if unknown := self._unknown(survey):
+            raise Refusal(
+                503, f"The list may lack files of {', '.join(unknown[:8])}, which the catalogue could not read."
+            )
+
+    def _unknown(self, survey: Survey) -> list[str]:
+        """Bad drives that this catalogue has never read in full."""
+        known = {(row["server"], row["slot"]) for row in self.catalogue.drives() if row["indexed"]}
+        never = [
+            f"slot {each['slot']} of {each['server']}"
+            for each in survey.faults
+            if (each["server"], each["slot"]) not in known
+        ]
+        return never + [place for key, place in self._unreadable.items() if key in survey.drives]
 
     def forget(self) -> Iterator[Record]:
         """A drive that comes back is read again, so this deletes nothing."""
@@ -184,6 +204,7 @@ class Head:
             "silent": survey.silent,
             "unread": self._unread(survey),
             "lost": lost,
+            "unreadable": [place for key, place in self._unreadable.items() if key in survey.drives],
         }
 
 

@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from .. import amounts, manifest, progress
-from ..failures import Failure, WrongInput
+from .. import amounts, files, manifest, progress
+from ..failures import Failure, WrongInput, some
+from ..locks import workshop
+from ..manifest import Manifest
 from ..trees import walk
 from ..verbs import Verbs, number
 from .client import Archive
@@ -74,8 +76,19 @@ def get(given: Namespace) -> None:
         chosen = {target / each["name"][len(name) + 1 :]: each for each in archive.listing(f"{name}/")}
     if not chosen:
         raise WrongInput(f"The archive has nothing named {name}. See `labdata archive list`.")
+    if record or target.exists():
+        _fetch(archive, name, chosen, given.transfers)
+        return
+    with workshop(target) as work:
+        _fetch(archive, name, {work / path.relative_to(target): each for path, each in chosen.items()}, given.transfers)
+        if (listed := Manifest.of(work)) and (wrong := listed.damage(work, read=False)):
+            raise Failure(f"{name} is not whole in the archive: {some(wrong.values())}. Put it again.")
+        files.move(work, target)
+
+
+def _fetch(archive: Archive, name: str, chosen: dict[Path, Record], transfers: int) -> None:
     with progress.bar(f"Fetching {name}", sum(each["bytes"] for each in chosen.values())) as bar:
-        _all((partial(archive.get, each["name"], path, bar) for path, each in chosen.items()), given.transfers)
+        _all((partial(archive.get, each["name"], path, bar) for path, each in chosen.items()), transfers)
 
 
 def _print(records: Iterable[Record], as_json: bool) -> None:

@@ -3,9 +3,10 @@
 import os
 import socket
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from .. import files, progress
@@ -15,16 +16,10 @@ from ..places import Folder, Remote
 from ..trees import require_folder
 from . import to_store
 from .pool import Held, Pool
-from .saves import in_order
+from .saves import folders_in, in_order
 from .to_pool import TRASH, Part, Waiting
 
 _LONGEST_PAUSE = 900
-
-
-def _folders_in(folder: Path) -> list[Path]:
-    """Without links such as `latest`, which only name another."""
-    found = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [path for path in found if not path.name.startswith(".") and path.is_dir() and not path.is_symlink()]
 
 
 @dataclass
@@ -39,6 +34,9 @@ class Drain:
     has_runs: bool
     failures: list[str] = field(default_factory=list)
     waiting: dict[Path, Waiting] = field(default_factory=dict)
+
+    _setbacks: dict[tuple[str, Path], tuple[str, float, float]] = field(default_factory=dict)
+    """What failed, with its message, its last pause and the time of its next try."""
 
     def __post_init__(self) -> None:
         self.local, self.pool = self.local.resolve(), self.pool.resolve()
@@ -63,58 +61,69 @@ class Drain:
             raise Failure("\n".join(self.failures))
 
     def watch(self, interval: float) -> None:
-        pause = interval
         while True:
+            said = self.failures
             self._pass()
-            for failure in self.failures:
+            for failure in (each for each in self.failures if each not in said):
                 progress.note(failure)
             _tell_systemd(f"failing: {self.failures[0]}" if self.failures else "draining")
-            # A pass that fails may have read whole checkpoints to find that out.
-            pause = min(2 * pause, max(_LONGEST_PAUSE, interval)) if self.failures else interval
-            progress.rest(pause)
+            progress.rest(interval)
 
-    @contextmanager
-    def _going_on(self) -> Iterator[None]:
-        """One bad checkpoint does not hold up the others."""
-        try:
-            yield
-        except (Failure, OSError) as error:
-            self.failures.append(explain(error))
+    def _try(self, step: str, folder: Path, action: Callable[[], None]) -> None:
+        """One bad checkpoint holds up no other. It is tried ever more seldom, since a try may read all of it."""
+        message, pause, due = self._setbacks.get((step, folder), ("", 5, 0))
+        if time.monotonic() >= due:
+            try:
+                action()
+                self._setbacks.pop((step, folder), None)
+                return
+            except (Failure, OSError) as error:
+                message, pause = explain(error), min(2 * pause, _LONGEST_PAUSE)
+                self._setbacks[step, folder] = message, pause, time.monotonic() + pause
+        self.failures.append(message)
 
     def _pass(self) -> None:
         said, self.waiting, self.failures = self.waiting, {}, []
-        runs = [path.name for path in _folders_in(self.local)] if self.has_runs else [""] * self.local.is_dir()
-        for run in runs:
-            with self._going_on():
-                # Never its parents, which would be on the system disk if the share is not mounted.
-                self.pool.mkdir(exist_ok=True)
-                self._drain_run(self.local / run, pool := Pool(self.pool / run))
-                if self.store:
-                    store = Folder(self.store.path / run) if isinstance(self.store, Folder) else self.store / run
-                    to_store.age(pool, store, self.keep)
+        for run in [path.name for path in folders_in(self.local)] if self.has_runs else [""] * self.local.is_dir():
+            self._try("drain", self.local / run, partial(self._drain_run, run))
+            self._try("store", self.local / run, partial(self._store_run, run))
         for folder, waiting in self.waiting.items():
             if said.get(folder) != waiting:
                 progress.note(f"{folder} waits: {waiting.reason}.")
 
-    def _drain_run(self, local: Path, pool: Pool) -> None:
+    def _store_run(self, run: str) -> None:
+        if isinstance(self.store, Folder):
+            self.store.path.mkdir(exist_ok=True)
+            to_store.age(Pool(self.pool / run), Folder(self.store.path / run), self.keep)
+        elif self.store:
+            to_store.age(Pool(self.pool / run), self.store / run, self.keep)
+
+    def _drain_run(self, run: str) -> None:
+        # Never its parents, which would be on the system disk if the share is not mounted.
+        self.pool.mkdir(exist_ok=True)
+        local, pool = self.local / run, Pool(self.pool / run)
         delivered: dict[str, tuple[Part, Held]] = {}
+
+        def deliver(folder: Path) -> None:
+            part = Part(folder, pool, self.marker, self.settle_seconds)
+            if isinstance(result := part.deliver(), Waiting):
+                self.waiting[folder] = result
+            else:
+                delivered[result.save.id] = part, result
+
+        def let_go(part: Part, held: Held) -> None:
+            if waiting := part.let_go(pool.finish(held.save)):
+                self.waiting[part.folder] = waiting
+            else:
+                progress.note(f"{part.folder} has moved to {held.stored_at or held.folder}.")
+
         with locked(local / ".labdata.lock", str(local)):
             files.remove_tree(local / TRASH)
-            for folder in _folders_in(local):
-                with self._going_on():
-                    part = Part(folder, pool, self.marker, self.settle_seconds)
-                    if isinstance(result := part.deliver(), Waiting):
-                        self.waiting[folder] = result
-                    else:
-                        delivered[result.save.id] = part, result
+            for folder in folders_in(local):
+                self._try("deliver", folder, partial(deliver, folder))
             saves = in_order(held.save for _, held in delivered.values())
-            for save in saves[: max(len(saves) - self.keep_local, 0)]:
-                part, held = delivered[save.id]
-                with self._going_on():
-                    if waiting := part.let_go(pool.finish(held.save)):
-                        self.waiting[part.folder] = waiting
-                    else:
-                        progress.note(f"{part.folder} has moved to {held.stored_at or held.folder}.")
+            for part, held in (delivered[save.id] for save in saves[: max(len(saves) - self.keep_local, 0)]):
+                self._try("let go", part.folder, partial(let_go, part, held))
 
 
 def _is_same(one: Path, other: Path) -> bool:

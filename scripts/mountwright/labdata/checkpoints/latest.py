@@ -10,7 +10,8 @@ from ..failures import Failure, some
 from ..manifest import Manifest
 from ..places import UNFINISHED, Folder, Remote
 from ..trees import require_folder, walk
-from .saves import Save, in_order, save_in
+from .pool import Held
+from .saves import Save, folders_in, in_order, save_in
 
 
 @dataclass
@@ -43,9 +44,7 @@ def latest(places: Sequence[Folder | Remote], marker: str, read: bool) -> str | 
 
 def _in_folder(top: Path, marker: str, read: bool) -> Iterator[_Candidate]:
     require_folder(top if top.exists() else top.parent)  # a run that has yet to save has no folder
-    for folder in sorted(top.glob("[!.]*")):
-        if folder.is_symlink() or not folder.is_dir():
-            continue
+    for folder in folders_in(top):
         try:
             if (listed := Manifest.of(folder)) and listed.kind == "checkpoint":
                 yield _Candidate(str(folder), Save(**listed.details["save"]), partial(_damage, listed, folder, read))
@@ -57,7 +56,8 @@ def _in_folder(top: Path, marker: str, read: bool) -> Iterator[_Candidate]:
 
 
 def _damage(listed: Manifest, folder: Path, read: bool) -> list[str]:
-    return list(listed.damage(folder, read=read).values())
+    doubted = list(listed.entries) if read else Held(folder, listed).rewritten()
+    return list((listed.damage(folder, read=False) or listed.damage(folder, doubted)).values())
 
 
 def _gaps(save: Save, folder: Path) -> list[str]:

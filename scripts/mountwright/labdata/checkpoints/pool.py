@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from .. import files
 from ..failures import Failure
 from ..locks import locked
 from ..manifest import Entry, Manifest
+from ..trees import walk
 from .saves import Save, in_order
 
 
@@ -30,16 +31,34 @@ class Held:
     def lacking(self) -> list[str]:
         return sorted(self.save.expected.keys() - self.manifest.entries.keys())
 
-    def name_for(self, name: str, digest: str) -> str:
-        """Where hosts have different files of one name, such as logs, all are kept."""
-        return name if self.manifest.entries.get(name, {}).get("sha256", digest) == digest else f"{name}.{digest[:8]}"
+    def rewritten(self) -> list[str]:
+        """Files that something else has written to since they were drained."""
+        found = {each.name: each.modified_ns for each in walk(self.folder)}
+        entries = self.manifest.entries.items()
+        return [name for name, entry in entries if name in found and found[name] != entry.get("modified")]
+
+    def take(self, name: str, copy: Path, entry: Entry) -> None:
+        """Hosts may have different files of one name. All are kept, and of an expected one the later has the name."""
+        entries = self.manifest.entries
+        if (first := entries.get(name)) and first["sha256"] != entry["sha256"]:
+            if name in self.save.expected and first["origin"][2] < entry["origin"][2]:
+                aside = f"{name}.{first['sha256'][:8]}"
+                if not (self.folder / aside).exists():
+                    os.link(self.folder / name, self.folder / aside)
+                entries[aside] = first
+            else:
+                name = f"{name}.{entry['sha256'][:8]}"
+        files.move(copy, self.folder / name)
+        entries[name] = entry | {"modified": (self.folder / name).stat().st_mtime_ns}
 
 
 def held_in(folder: Path) -> Iterator[Held]:
+    """One whose manifest is damaged stays where it is, and `latest` names it."""
     # Listing it also makes an NFS client drop what it remembers of the folder.
     for name in sorted(os.listdir(folder)) if folder.is_dir() else ():
-        if not name.startswith(".") and (found := Manifest.of(folder / name)) and found.kind == "checkpoint":
-            yield Held(folder / name, found)
+        with suppress(Failure):
+            if not name.startswith(".") and (found := Manifest.of(folder / name)) and found.kind == "checkpoint":
+                yield Held(folder / name, found)
 
 
 class Pool:
@@ -81,15 +100,14 @@ class Pool:
             raise Failure(f"{save.name} was removed from {self.folder} while it was drained. Run again.")
         return held
 
-    def add(self, save: Save, name: str, copy: Path, entry: Entry) -> None:
+    def add(self, save: Save, copies: list[tuple[str, Path, Entry]]) -> None:
         with self.locked():
             held = self._require(save)
             if held.stored_at:
-                raise Failure(f"{save.name} has gone on to {held.stored_at} without {name}. Copy that by hand.")
-            name = held.name_for(name, entry["sha256"])
-            files.move(copy, held.folder / name)
-            held.manifest.entries[name] = entry
-            held.manifest.save(held.folder, copy.parent)
+                raise Failure(f"{save.name} has gone on to {held.stored_at} without {copies[0][0]}. Copy that by hand.")
+            for each in copies:
+                held.take(*each)
+            held.manifest.save(held.folder, copies[0][1].parent)
 
     def finish(self, save: Save) -> Held:
         """An earlier save of the same name moves aside, and ages like any other."""

@@ -14,7 +14,7 @@ from . import distributed
 
 MARKER, EXPECTED = ".complete", ".expected"
 # Nothing in a rank's file says which save it is from, so its time must lie within that save, give or take these.
-_EARLY_SECONDS, _LATE_SECONDS = 600, 2
+_EARLY_SECONDS, _LATE_SECONDS = 120, 2
 
 
 @dataclass
@@ -26,6 +26,14 @@ class Save:
     ended_at: float
     expected: dict[str, int]
     """The files of all hosts, each with its least size."""
+
+    @property
+    def is_marked_only(self) -> bool:
+        """Nothing says what other hosts have of it."""
+        return EXPECTED not in self.expected and not any(self.expected.values())
+
+    def is_near(self, moment: float) -> bool:
+        return self.begun_at - _EARLY_SECONDS <= moment <= self.ended_at + _EARLY_SECONDS
 
     def as_details(self) -> dict[str, Any]:
         return asdict(self)
@@ -45,7 +53,8 @@ class Save:
 def save_in(folder: Path, found: list[Found], marker: str) -> Save | None:
     """None unless this host has the file that is written last."""
     by_name = {each.name: each for each in found}
-    if not (last := by_name.get(marker) or by_name.get(distributed.METADATA)):
+    # Whoever names a marker writes more after torch has finished.
+    if not (last := by_name.get(marker) or (by_name.get(distributed.METADATA) if marker == MARKER else None)):
         return None
     expected = _named_in(folder / EXPECTED) if EXPECTED in by_name else {}
     digest = hashlib.sha256()
@@ -80,8 +89,20 @@ def is_settled(found: list[Found], seconds: float) -> bool:
 
 
 def in_order(saves: Iterable[Save]) -> list[Save]:
-    """Oldest first: by the numbers in their names where those differ in nothing else, and otherwise by time."""
+    """Oldest first: by the numbers in their names where nothing else differs and all rise together, or else by time."""
+
+    def numbers(save: Save) -> list[int]:
+        return [int(number) for number in re.findall(r"[0-9]+", save.name)]
+
     by_time = sorted(saves, key=lambda save: save.ended_at)
-    if len({re.sub(r"[0-9]+", "0", save.name) for save in by_time}) > 1:
-        return by_time
-    return sorted(by_time, key=lambda save: [int(number) for number in re.findall(r"[0-9]+", save.name)])
+    by_name = sorted(by_time, key=numbers)
+    are_alike = len({re.sub(r"[0-9]+", "0", save.name) for save in by_time}) == 1
+    columns = [list(column) for column in zip(*map(numbers, by_name), strict=False)]
+    has_fractions = any(re.search(r"[0-9]\.[0-9]", save.name) for save in by_time)  # a loss or a score
+    return by_name if are_alike and not has_fractions and all(each == sorted(each) for each in columns) else by_time
+
+
+def folders_in(folder: Path) -> list[Path]:
+    """Without links such as `latest`, which only name another. A folder that cannot be listed is an error."""
+    found = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [path for path in found if not path.name.startswith(".") and path.is_dir() and not path.is_symlink()]

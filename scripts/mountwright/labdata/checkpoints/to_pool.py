@@ -8,14 +8,17 @@ from pathlib import Path
 
 from .. import files, manifest, progress
 from ..failures import Failure, some
+from ..manifest import Entry
 from ..places import place
 from ..trees import Found, walk
 from ..usage import users_of
 from ..verify import verify
+from .distributed import SUFFIX
 from .pool import Held, Pool
-from .saves import is_settled, save_in
+from .saves import Save, is_settled, save_in
 
 TRASH = ".labdata-drained"
+_STUCK_SECONDS, _BATCH = 1800, 500
 
 
 @dataclass
@@ -59,23 +62,53 @@ class Part:
         return Waiting(f"other hosts have yet to bring {some(held.lacking)}", True) if held.lacking else held
 
     def _its_save(self) -> Held | Waiting:
+        known = self.pool.saves_named(self.folder.name)
         if save := save_in(self.folder, self.found, self.marker):
-            objection = save.objection(self.found)
-            return Waiting(objection) if objection else self.pool.announce(save, self.scratch)
+            if objection := save.objection(self.found):
+                return self._held_up(objection)
+            return next((each for each in known if self._is_other_part(each, save)), None) or self.pool.announce(
+                save, self.scratch
+            )
         names, objections = {each.name for each in self.found}, []
-        for held in self.pool.saves_named(self.folder.name):
+        for held in known:
             if not names.isdisjoint(held.save.expected):
                 objections.append(held.save.objection(self.found))
                 if not objections[-1]:
                     return held
-        return Waiting(next(filter(None, objections), f"no host has its .metadata or {self.marker} yet"))
+            # A rank with nothing to save has an empty file, which the metadata does not name.
+            elif any(
+                each.name.endswith(SUFFIX) and not each.size and held.save.is_near(each.modified_ns / 1e9)
+                for each in self.found
+            ):
+                return held
+        return (
+            self._held_up(str(objections[0]))
+            if objections
+            else Waiting(f"no host has its .metadata or {self.marker} yet")
+        )
+
+    def _is_other_part(self, held: Held, own: Save) -> bool:
+        """Each of several hosts has written a marker."""
+        writers = {entry["origin"][0] for entry in held.manifest.entries.values() if "origin" in entry}
+        is_of_others = held.save.id != own.id and writers != {self.writer} and bool(writers)
+        return is_of_others and own.is_marked_only and held.save.is_marked_only and held.save.is_near(own.ended_at)
+
+    def _held_up(self, objection: str) -> Waiting:
+        if is_settled(self.found, _STUCK_SECONDS):
+            raise Failure(f"{self.folder} is not drained: {objection}. If it is whole, touch {self.marker} in it.")
+        return Waiting(objection, True)
 
     def _origin(self, own: Found) -> list[object]:
         return [self.writer, own.size, own.modified_ns]
 
     def _delivered_as(self, held: Held, own: Found) -> str | None:
         entries = held.manifest.entries
-        alike = [name for name in entries if own.name in (name, name[:-9]) and entries[name]["bytes"] == own.size]
+        if own.name not in entries:
+            return None
+        # A glance at the usual place first, since the search for a namesake goes through all.
+        is_ours = entries[own.name].get("origin") == self._origin(own)
+        alike = [own.name] if is_ours else [name for name in entries if own.name in (name, name[:-9])]
+        alike = [name for name in alike if entries[name]["bytes"] == own.size]
         if known := [name for name in alike if entries[name].get("origin") == self._origin(own)]:
             return known[0]
         digest = files.checksum(self.folder / own.name) if alike else None
@@ -84,22 +117,23 @@ class Part:
     def _send(self, held: Held, due: list[Found]) -> None:
         if not due:
             return
-        for own in due:
-            if own.name in held.save.expected and own.name in held.manifest.entries and held.save.expected[own.name]:
-                first = held.manifest.entries[own.name]
-                if first["sha256"] != files.checksum(self.folder / own.name):
-                    raise Failure(f"{self.folder / own.name} differs from the pool's, so one is from another save.")
+        copies: list[tuple[str, Path, Entry]] = []
         with progress.bar(f"Draining {self.folder}", sum(each.size for each in due)) as bar:
             for own in due:
-                digest = files.copy(self.folder / own.name, copy := self.scratch / "file", bar)
+                digest = files.copy(self.folder / own.name, copy := self.scratch / str(len(copies)), bar)
                 status = (self.folder / own.name).stat()
                 if (status.st_size, status.st_mtime_ns) != own[1:]:
                     raise Failure(f"{self.folder / own.name} changed while it was copied. Run again.")
-                entry = {"bytes": own.size, "sha256": digest, "origin": self._origin(own)}
-                self.pool.add(held.save, own.name, copy, entry)
+                copies.append((own.name, copy, {"bytes": own.size, "sha256": digest, "origin": self._origin(own)}))
+                # Small files go together, since the whole manifest is written each time.
+                if own.size > files.CHUNK or len(copies) == _BATCH or own is due[-1]:
+                    self.pool.add(held.save, copies)
+                    copies = []
 
     def let_go(self, held: Held) -> Waiting | None:
         """Each file's copy is read once more, since it may have lain there for long."""
+        if users := users_of(self.folder):
+            return Waiting(f"it is in the pool, and its local folder is in use by {some(users)}")
         copies = {self._delivered_as(held, own): own for own in self.found}
         if None in copies:
             return Waiting(f"{copies[None].name} has changed", True)
@@ -107,17 +141,17 @@ class Part:
             verify(place(held.stored_at))
         else:
             self._mend(held, {str(name): own for name, own in copies.items()})
-        if users := users_of(self.folder):
-            return Waiting(f"it is in the pool, and its local folder is in use by {some(users)}")
-        if self._list() != self.found:
+        if users_of(self.folder) or self._list() != self.found:
             return Waiting("it has changed", True)
         files.remove_tree(self.folder.rename(self.folder.with_name(TRASH)))
         return None
 
     def _mend(self, held: Held, copies: dict[str, Found]) -> None:
         for name, wrong in held.manifest.damage(held.folder, copies).items():
+            if name in held.rewritten():
+                raise Failure(f"Something has written to {held.folder / name}. It stays, and so does {self.folder}.")
             progress.note(f"In {held.folder}, {wrong}. Copying it again.")
             entry = held.manifest.entries[name]
             if files.copy(self.folder / copies[name].name, copy := self.scratch / "file") != entry["sha256"]:
                 raise Failure(f"{name} matches its checksum neither in {held.folder} nor in {self.folder}. Both stay.")
-            self.pool.add(held.save, name, copy, entry)
+            self.pool.add(held.save, [(name, copy, entry)])

@@ -16,7 +16,7 @@ from ..amounts import shown, size
 from ..failures import Failure, WrongInput
 from ..locks import locked, try_lock
 from ..settings import setting
-from ..usage import described, users_of
+from ..usage import described, job_group, users_of
 
 VERSION = 1
 _PREFIX = "copy-"
@@ -50,8 +50,7 @@ class Copy:
         return int(self.record.get("bytes", 0))
 
     def hold_for_this_job(self) -> None:
-        """A script and all that it starts are one process group."""
-        (self.folder / f"hold-{os.getpgrp()}").write_text(_boot())
+        (self.folder / f"hold-{job_group()}").write_text(_boot())
 
     def release(self) -> None:
         for hold in self.folder.glob("hold-*"):
