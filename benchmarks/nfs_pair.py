@@ -40,7 +40,10 @@ def pair() -> Iterator[Twin]:
         lab, plan = require_plan(InventoryOptions([str(source)]).plan(), as_json=False)
         twin = Twin(Path(home))
         try:
-            twin.up(shrink(lab, plan, True, [DEFAULT_IMAGE]))
+            blueprint = shrink(lab, plan, True, [DEFAULT_IMAGE])
+            # nfsd sizes its largest read by the memory: 128 KiB on a twin's usual server, and 1 MiB on any real one.
+            blueprint.guest("store-1").memory_mib = 8192
+            twin.up(blueprint)
             play(twin, "site")
             yield twin
         finally:

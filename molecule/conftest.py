@@ -1,3 +1,7 @@
+import os
+import subprocess
+import time
+
 import pytest
 
 from mountwright.twin.driver import Driver
@@ -36,3 +40,39 @@ def rows():
     return lambda result, status: {
         (check["check"], check["subject"]): check["detail"] for check in result["checks"] if check["status"] == status
     }
+
+
+@pytest.fixture(scope="session")
+def log_in(twin, tmp_path_factory):
+    """Over SSH with a password, as a person would."""
+    asker = tmp_path_factory.mktemp("askpass") / "ask"
+    asker.write_text('#!/bin/sh\necho "$PASSWORD"\n')
+    asker.chmod(0o700)
+
+    def run(host, user, password, script):
+        options = ["-oPreferredAuthentications=password", "-oNumberOfPasswordPrompts=1", f"-l{user}"]
+        asking = os.environ | {"SSH_ASKPASS": str(asker), "SSH_ASKPASS_REQUIRE": "force", "PASSWORD": password}
+        words = ["ssh", "-F", twin.ssh_config, *options, host, script]
+        return subprocess.run(words, env=asking, input="", capture_output=True, text=True, timeout=400, check=False)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def eventually():
+    def wait(condition, seconds=600):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(3)
+
+    return wait
+
+
+@pytest.fixture(scope="session")
+def run_script(twin):
+    def run(host, path):
+        twin.put(path, host, f"/root/{path.name}")
+        twin.host(host).check_output(f"sh /root/{path.name}")
+
+    return run

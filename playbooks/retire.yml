@@ -58,6 +58,11 @@
       vars:
         sonic_switch_plan: "{{ mountwright_lab.plan.switches[inventory_hostname] }}"
 
+- name: Kerberos and the directory
+  ansible.builtin.import_playbook: campus.yml
+  vars:
+    only_retired: true
+
 - name: Archive and labdata
   ansible.builtin.import_playbook: data_path.yml
 

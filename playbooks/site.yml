@@ -2,6 +2,9 @@
 - name: Check and plan
   ansible.builtin.import_playbook: plan.yml
 
+- name: Members
+  ansible.builtin.import_playbook: members.yml
+
 # First, so that no fault of a switch, link or mount keeps a leaver's account open.
 - name: Leavers
   hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'clients') }}"
@@ -9,9 +12,11 @@
   become: true
   vars: &own_plan
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
+    everyone: "{{ mountwright_members.people | default(mountwright_lab.plan.people) }}"
   roles:
     - role: mountwright.storage.people
       tags: [people]
+      when: planned.directory is none
       vars:
         <<: &people
           people_list: "{{ mountwright_lab.plan.people }}"
@@ -63,6 +68,9 @@
         roce_nics: "{{ planned.roce }}"
         roce_staged: "{{ planned.staged }}"
 
+- name: Kerberos and the directory
+  ansible.builtin.import_playbook: campus.yml
+
 - name: Disks
   hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'minio_servers', 'archive_servers', 'beegfs_mgmt', 'beegfs_meta', 'beegfs_storage') }}"
   gather_facts: false
@@ -84,14 +92,15 @@
     - &other_people
       role: mountwright.storage.people
       tags: [people]
+      when: planned.directory is none
       vars:
         <<: *people
         people_part: rest
     - role: mountwright.storage.share_folders
       tags: [shares, people]
       vars:
-        share_folders_list: "{{ planned.folders }}"
-        share_folders_people: "{{ mountwright_lab.plan.people }}"
+        share_folders_list: "{{ planned.folders | mountwright.storage.numbered_owners(mountwright_members) }}"
+        share_folders_people: "{{ everyone }}"
         share_folders_staged: "{{ planned.staged }}"
     - role: mountwright.storage.nfs_server
       tags: [shares]
@@ -137,7 +146,7 @@
         beegfs_client_cluster: "{{ mountwright_lab.plan.beegfs }}"
         beegfs_client_device: "{{ planned.beegfs.device | default('') }}"
         beegfs_client_shares: "{{ planned.mounts | selectattr('type', 'eq', 'beegfs') }}"
-        beegfs_client_people: "{{ mountwright_lab.plan.people }}"
+        beegfs_client_people: "{{ everyone }}"
         beegfs_client_staged: "{{ planned.staged }}"
     # After the mounts, where a new account can be compared with the owners of people's folders.
     - *other_people
@@ -199,7 +208,7 @@
       when: not ansible_check_mode and 'switches' not in group_names
       vars:
         verify_plan: "{{ planned }}"
-        verify_people: "{{ mountwright_lab.plan.people }}"
+        verify_people: "{{ everyone }}"
         verify_groups: "{{ mountwright_lab.plan.groups }}"
         verify_minio: "{{ mountwright_lab.plan.minio }}"
         verify_beegfs: "{{ mountwright_lab.plan.beegfs }}"
@@ -219,3 +228,6 @@
         sonic_switch_accept_staged: true
         # Under --limit, the others may be yet to be set up.
         sonic_switch_absent_hosts: "{{ groups['all'] | difference(groups['mountwright_on']) }}"
+
+- name: Report a directory that failed
+  ansible.builtin.import_playbook: members_known.yml

@@ -2,6 +2,9 @@
 - name: Check and plan
   ansible.builtin.import_playbook: plan.yml
 
+- name: Members
+  ansible.builtin.import_playbook: members.yml
+
 # Hosts first: each tells the switch by LLDP who is on its cable.
 - name: Verify
   hosts: mountwright_on
@@ -12,7 +15,7 @@
       when: "'switches' not in group_names"
       vars:
         verify_plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
-        verify_people: "{{ mountwright_lab.plan.people }}"
+        verify_people: "{{ mountwright_members.people | default(mountwright_lab.plan.people) }}"
         verify_groups: "{{ mountwright_lab.plan.groups }}"
         verify_beegfs: "{{ mountwright_lab.plan.beegfs }}"
         verify_minio: "{{ mountwright_lab.plan.minio }}"
@@ -27,3 +30,6 @@
         sonic_switch_plan: "{{ mountwright_lab.plan.switches[inventory_hostname] }}"
         sonic_switch_job: verify
         sonic_switch_absent_hosts: "{{ mountwright_power.off }}"
+
+- name: Report a directory that failed
+  ansible.builtin.import_playbook: members_known.yml

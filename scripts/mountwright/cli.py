@@ -13,6 +13,7 @@ from mountwright.commands import (
     cloud_init,
     compare,
     desktops,
+    export,
     init,
     monitoring,
     people,
@@ -31,6 +32,7 @@ for verb in (status.status, usage.usage, desktops.rejoin, desktops.retire, cloud
 for verb in (bench.bench, compare.compare, monitoring.monitoring):
     app.command()(verb)
 app.add_typer(people.app, name="people")
+app.add_typer(export.app, name="export")
 
 
 def _show_version(wanted: bool) -> None:

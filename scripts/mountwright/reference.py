@@ -6,6 +6,7 @@ from pydantic.fields import FieldInfo
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils import model
 from ansible_collections.mountwright.storage.plugins.plugin_utils.beegfs.settings import Beegfs
+from ansible_collections.mountwright.storage.plugins.plugin_utils.campus.settings import Directory, Kerberos
 from ansible_collections.mountwright.storage.plugins.plugin_utils.data_path import settings as data_path
 from ansible_collections.mountwright.storage.plugins.plugin_utils.object_store import settings as minio
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.groups import GROUPS
@@ -31,6 +32,8 @@ _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
     ("lab_nfs_server", "Set on a server.", model.NfsServer),
     ("lab_switch", "Set on a switch. See [Switches](switches.md).", model.Switch),
     ("lab_people", "Set on `all`. See [People](people.md).", model.People),
+    ("lab_people.directory", "See [The campus](campus.md).", Directory),
+    ("lab_kerberos", "Set on `all`. See [The campus](campus.md#kerberos).", Kerberos),
     ("lab_minio", "Set on `all`. See [MinIO](minio.md).", minio.Minio),
     ("lab_minio.pools", "A list.", minio.Pool),
     ("lab_minio.buckets", "By name.", minio.Bucket),
@@ -72,14 +75,11 @@ no switch port and no access. |
 Keep them in a vault. |
 | `lab_minio_secret_keys` | all | User: secret key of at least 8 characters. Keep it in a vault. |
 | `lab_archive_write_key` | all | At least 24 characters, as from `openssl rand -base64 32`. Keep it in a vault. |
+| `lab_directory_password`, `lab_kerberos_password` | all | Of `bind_dn` and of `admin`. Keep them in a vault. |
 | `lab_beegfs_id` | BeeGFS server | 1 to 65535, unique in `beegfs_meta` and in `beegfs_storage`, and fixed for life. \
 It is the number of the host's storage node. |
 | `lab_staged` | host | `true` installs and configures without activating, for containers and image builds. \
-Disks are left alone. The host is reported as staged, and `verify` fails on it. |
-
-## Accepted and left out
-
-These are accepted, and each run warns that it leaves them out: the keys {keys}."""
+Disks are left alone. The host is reported as staged, and `verify` fails on it. |"""
 
 
 def _names(names: tuple[str, ...] | list[str]) -> str:
@@ -98,16 +98,12 @@ def _default(field: FieldInfo) -> str:
 
 def _lines() -> Iterator[str]:
     yield _INTRODUCTION.format(groups=_names(GROUPS), hosts=model.MAX_HOSTS, shares=model.MAX_SHARES)
-    later = []
     for variable, summary, entry in _SECTIONS:
         yield f"## {variable}\n\n{summary}\n\n| Key | Default | Meaning |\n|---|---|---|"
         for key, field in entry.model_fields.items():
-            if field.json_schema_extra:
-                later.append(f"{variable}.{key}" if variable == "lab_people" else f"{variable}.*.{key}")
-            else:
-                yield f"| `{key}` | {_default(field)} | {' '.join(str(field.description).split())} |"
+            yield f"| `{key}` | {_default(field)} | {' '.join(str(field.description).split())} |"
         yield ""
-    yield _CLOSING.format(keys=_names(later))
+    yield _CLOSING
 
 
 def render() -> str:

@@ -19,8 +19,8 @@ from minio.signer import sign_v4_s3
 
 from ansible_collections.mountwright.storage.plugins.module_utils import tls
 from ansible_collections.mountwright.storage.plugins.module_utils.faults import Fault
+from ansible_collections.mountwright.storage.plugins.module_utils.hosts_file import with_entries
 from ansible_collections.mountwright.storage.plugins.module_utils.minio.api import signed_headers
-from ansible_collections.mountwright.storage.plugins.module_utils.minio.client import with_names
 from ansible_collections.mountwright.storage.plugins.module_utils.run import Run
 from ansible_collections.mountwright.storage.plugins.plugin_utils import certificates
 from ansible_collections.mountwright.storage.plugins.plugin_utils.kept_secrets import KeptSecrets
@@ -171,9 +171,9 @@ def test_our_signature_is_that_of_the_sdk():
     assert ours["authorization"] == theirs["Authorization"]
 
 
-def test_other_lines_of_etc_hosts_stay():
-    store = {"endpoint": "https://s3.lab.internal:9000", "addresses": ["192.0.2.2", "192.0.2.1"]}
-    listed = with_names("127.0.0.1 localhost", store)
-    assert [line.split()[0] for line in listed.splitlines()] == ["127.0.0.1", "192.0.2.2", "192.0.2.1"]
-    assert with_names(listed + "::1 later\n", store) == listed + "::1 later\n"
-    assert with_names(listed, {}) == "127.0.0.1 localhost\n"
+def test_our_lines_in_the_hosts_file_come_and_go_and_leave_the_rest():
+    listed = with_entries("127.0.0.1 localhost", "# ours", ours := ["192.0.2.1 s3.lab.internal"])
+    assert listed == "127.0.0.1 localhost\n192.0.2.1 s3.lab.internal # ours\n"
+    assert with_entries(listed + "::1 later\n", "# ours", ours) == listed + "::1 later\n"
+    assert with_entries(listed, "# ours", ours, first=True).startswith(ours[0])
+    assert with_entries(listed, "# ours", []) == "127.0.0.1 localhost\n"

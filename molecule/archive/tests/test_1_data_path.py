@@ -1,15 +1,7 @@
-import time
 from pathlib import Path
 
 TORCH = Path(__file__).parents[3] / "tests/data_path/torch_checkpoint"
 POOL = "'/shared/work/run one'"
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 600
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(5)
 
 
 def test_shards_are_staged_from_a_share_the_store_and_the_archive(login):
@@ -20,7 +12,7 @@ def test_shards_are_staged_from_a_share_the_store_and_the_archive(login):
         login(f"labdata stage {source} -- diff -r {{}} /shared/work/shards", user="bob")
 
 
-def test_the_services_drain_two_hosts_and_a_job_resumes(twin, login):
+def test_the_services_drain_two_hosts_and_a_job_resumes(twin, login, eventually):
     for host, names in (("shelf-2", ["__1_0.distcp"]), ("desk-3", ["__0_0.distcp", ".metadata"])):
         for name in names:
             twin.put(TORCH / name, host, f"/opt/rank/{name}")
@@ -38,7 +30,7 @@ def test_the_services_drain_two_hosts_and_a_job_resumes(twin, login):
             )
 
 
-def test_a_drain_that_fails_is_a_fault(twin, login, rows):
+def test_a_drain_that_fails_is_a_fault(twin, login, rows, eventually):
     login("mkdir checkpoints/bad; echo junk >checkpoints/bad/.metadata; touch -d -1min checkpoints/bad/.metadata")
     status = "systemctl show --property=StatusText mountwright-drain-alice"
     eventually(lambda: "failing" in twin.host("desk-3").check_output(status))

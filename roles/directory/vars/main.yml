@@ -1,2 +1,5 @@
 ---
-__directory_extras: [libnss-sss, libpam-sss, sssd-krb5, sssd-ldap]
+__directory_extras: [ca-certificates, libnss-sss, libpam-sss, sssd-krb5, sssd-ldap]
+__directory_files:
+  config: "{{ lookup('ansible.builtin.template', 'sssd.conf.j2') }}"
+  authority: "{{ directory_settings.ca_file | mountwright.storage.directory_authority }}"

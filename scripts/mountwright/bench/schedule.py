@@ -7,6 +7,7 @@ from typing import Any
 
 from ansible_collections.mountwright.storage.plugins.module_utils.bench.gate import WAIT_SECONDS
 from ansible_collections.mountwright.storage.plugins.module_utils.bench.storm import FILE_BYTES
+from ansible_collections.mountwright.storage.plugins.module_utils.nfs_options import security_of
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.ceilings import link_rate
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import GIB, MIB
@@ -34,7 +35,8 @@ def writers_by_share(plan: Plan, hosts: list[str]) -> dict[str, list[str]]:
     writers: dict[str, list[str]] = {}
     for host in (plan["hosts"][name] for name in hosts if name in plan["hosts"]):
         for mount in host["mounts"]:
-            if "rw" in mount["options"] and not (mount["per_user"] or mount.get("pending") or host["staged"]):
+            is_open = "rw" in mount["options"] and security_of(mount["options"]) == "sys"
+            if is_open and not (mount["per_user"] or mount.get("pending") or host["staged"]):
                 writers.setdefault(mount["share"], []).append(host["name"])
     return writers
 

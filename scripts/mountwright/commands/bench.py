@@ -75,7 +75,7 @@ def _choose(planned: Planned, share: str | None, limit: str | None, reader: Read
     writers = writers_by_share(planned.plan, sorted(hosts))
     share = share or max(writers, key=lambda name: len(writers[name]), default="")
     if share not in writers:
-        reason = "a bench needs a share that live clients of this run may write to, other than people's own folders"
+        reason = "a bench needs a share that live clients of this run may write to, without Kerberos or own folders"
         reader.error("--share", reason, suggest(share, writers, "Add one with `access: read-write`."), share)
     return share, writers.get(share, [])
 

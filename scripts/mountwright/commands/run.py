@@ -16,6 +16,7 @@ TAGS = (
     "shares",
     "mounts",
     "people",
+    "kerberos",
     "minio",
     "beegfs",
     "archive",

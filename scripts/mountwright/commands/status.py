@@ -12,7 +12,7 @@ from mountwright.output import FAULT, print_json, print_table, say
 from mountwright.playbook import Outcome
 
 Hosts = dict[str, dict[str, Any]]
-_PARTS = ("links", "mounts", "volumes", "minio", "beegfs", "archive", "notes")
+_PARTS = ("links", "mounts", "volumes", "minio", "beegfs", "archive", "campus", "notes")
 _NOTHING_SEEN: dict[str, Any] = {"kernel": None} | {part: [] for part in _PARTS}
 
 

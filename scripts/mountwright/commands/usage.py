@@ -17,12 +17,13 @@ def usage(
     """Show space and quota by share and by person. Changes nothing."""
     if csv and reach.as_json:
         refuse("Choose one of --csv and --json.")
-    roster = {person["user"]: person for person in reach.check("nfs_servers", "usage").plan["people"]}
+    plan = reach.check("nfs_servers", "usage").plan
+    roster, unknown = {each["user"]: each for each in plan["people"]}, "" if plan["directory"] else "not in the roster"
     outcome = reach.run("usage", "nfs_servers", quiet=True)
     rows = [row | {"server": server} for server, own in sorted(outcome.found["usage"].items()) for row in own]
     shares = [{key: value for key, value in row.items() if key != "user"} for row in rows if not row["user"]]
     known = {user: {"name": person["name"], "state": person["state"]} for user, person in roster.items()}
-    people = [row | known.get(row["user"], {"name": "", "state": "not in the roster"}) for row in rows if row["user"]]
+    people = [row | known.get(row["user"], {"name": "", "state": unknown}) for row in rows if row["user"]]
     if reach.as_json:
         print_json({"ok": outcome.ok, "shares": shares, "people": people, "failures": outcome.failures})
     elif csv:

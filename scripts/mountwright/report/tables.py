@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ansible_collections.mountwright.storage.plugins.module_utils.fabric.modes import format_speed, speeds_of
+from ansible_collections.mountwright.storage.plugins.module_utils.nfs_options import security_of
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
@@ -19,10 +20,12 @@ def sections(plan: Plan, with_people: bool) -> Iterator[Section]:
     yield Section("Links", ["Host", "Device", "Network", "Address", "MTU", "VLAN", "Port"], _links(hosts))
     yield from (_switch(name, switch) for name, switch in plan["switches"].items())
     yield Section("Volumes", ["Server", "Volume", "Mount", "Made of", "Usable"], _volumes(hosts))
-    yield Section("Exports", ["Server", "Folder", "Access", "Quota", "Clients"], _exports(hosts))
+    yield Section("Exports", ["Server", "Folder", "Access", "Security", "Quota", "Clients"], _exports(hosts))
     if with_people:
         columns = ["User", "UID", "Name", "Groups", "Quota", "SSH keys", "State"]
         yield Section("People", columns, _people(plan["people"]))
+    principals = ([name, " ".join(host["kerberos"]["principals"])] for name, host in hosts.items() if host["kerberos"])
+    yield Section("Keytabs", ["Host", "Principals"], principals)
     yield Section("Mounts", ["Clients", "Path", "Source", "Options"], _mounts(hosts))
     yield from beegfs.sections(plan["beegfs"])
     yield from minio.sections(plan)
@@ -96,7 +99,14 @@ def _exports(hosts: Hosts) -> Rows:
         quotas = {folder["share"]: _quota(folder) for folder in host["folders"]}
         for export in host["exports"]:
             access = "read-write" if "rw" in export["options"] else "read-only"
-            yield [server, export["path"], access, quotas[export["share"]], some(export["clients"], 8)]
+            yield [
+                server,
+                export["path"],
+                access,
+                security_of(export["options"]),
+                quotas[export["share"]],
+                some(export["clients"], 8),
+            ]
 
 
 def _mounts(hosts: Hosts) -> Rows:

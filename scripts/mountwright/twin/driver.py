@@ -44,7 +44,7 @@ class Driver(Twin):
             if not (kept := self.folder / ".mountwright").is_symlink():
                 kept.symlink_to(self.inventory.with_name(".mountwright"))
             inventory.write_text(json.dumps(document, ensure_ascii=False))
-        command = [sys.executable, "-m", "mountwright", verb, "--json", f"--inventory={inventory}", *arguments]
+        command = [sys.executable, "-m", "mountwright", *verb.split(), "--json", f"--inventory={inventory}", *arguments]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=3600, check=False)
         return {"exit": done.returncode, **json.loads(done.stdout)}
 

@@ -141,6 +141,8 @@ class _Shrinker:
 
     def _roster(self) -> str:
         """A few people, the owners of shares among them, without their names and keys."""
+        if self.lab.directory:
+            return as_csv([["user", "uid"], ["alice", 20001], ["bob", 20002]])
         if not self.lab.people.roster:
             return ""
         owners = {name for share in self.lab.shares.values() for name in (share.owner, share.group)}
@@ -209,6 +211,7 @@ class _Shrinker:
         groups[group] = mounting
         return share.model_dump(mode="json", exclude_defaults=True) | {
             "clients": group,
+            "security": "sys",
             "writers": [host for host in share.writers if host in mounting],
             "quota": share.quota and min(share.quota, _LARGEST_QUOTA),
             "user_quota": share.user_quota and min(share.user_quota, _LARGEST_QUOTA),
@@ -267,11 +270,11 @@ class _Shrinker:
         return {"mount": volume["mount"], "raid": volume["raid"], "disks": paths}
 
     def _left_out(self, switches: list[str]) -> list[str]:
-        notes = (
-            [f"{path}: not built by this version" for path in self.plan["left_out"]]
-            + self.store.left_out()
-            + self.archive.left_out()
-        )
+        notes = self.store.left_out() + self.archive.left_out()
+        if self.lab.directory:
+            notes.append("the directory, which a sealed twin cannot reach: two made-up people stand in for its members")
+        if self.lab.kerberos:
+            notes.append("Kerberos, whose KDC a sealed twin cannot reach: all shares use `security: sys`")
         if self.plan["beegfs"]:
             notes.append(
                 "BeeGFS's licence, and the build of its module, which the image has" if self.beegfs else "BeeGFS"

@@ -1,6 +1,5 @@
 """Converge or verify MinIO's buckets and users, from the controller."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +7,12 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils.faults import Fault
 from ..module_utils.run import Run
-from ..plugin_utils.acting import attempt, vault_secrets
+from ..plugin_utils.acting import attempt, relay_through, vault_secrets
 from ..plugin_utils.kept_secrets import KeptSecrets
 from ..plugin_utils.object_store.contents import Contents, changes_from_nothing
 from ..plugin_utils.object_store.identities import Identities
 from ..plugin_utils.object_store.logins import root_login, secret_keys
 from ..plugin_utils.object_store.tunnel import http_through
-from ..plugin_utils.ssh import Endpoint
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -36,20 +34,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
         def reach(run: Run, root: tuple[str, str], keys: dict[str, str]) -> None:
             authority = Identities(cluster, KeptSecrets(Path(arguments["folder"]), vault_secrets(self))).authority()
-            relay = self._relay(task_vars["hostvars"][host], cluster["servers"][host]["address"], cluster["port"])
+            relay = relay_through(
+                self, task_vars["hostvars"][host], cluster["servers"][host]["address"], cluster["port"]
+            )
             with http_through(relay, authority) as http:
                 contents = Contents(cluster, host, http, root, keys)
                 (contents.verify if arguments["job"] == "verify" else contents.converge)(run)
 
         return attempt(self, work, "MinIO")
-
-    def _relay(self, variables: Any, address: str, port: int) -> list[str] | None:
-        if str(self._connection.transport).endswith("local"):
-            return None
-        if not (endpoint := Endpoint.of(variables)):
-            raise Fault("Buckets and users are set through SSH. Use Ansible's ssh connection for MinIO's servers.")
-        # Opens Ansible's own shared connection, which a login by password depends on.
-        self._low_level_execute_command("true", sudoable=False)
-        pattern = getattr(self._connection, "control_path", None)
-        folder = os.path.expanduser(getattr(self._connection, "control_path_dir", None) or "")
-        return endpoint.relay_to(address, port, pattern and pattern % {"directory": folder})

@@ -18,6 +18,7 @@ OPTIONAL_MAPPING = {"type": "dict", "default": {}}
 SECRETS = {**MAPPING, "no_log": True}
 TEXT = {"type": "str", "required": True}
 SECRET_TEXT = {**TEXT, "no_log": True}
+OPTIONAL_TEXT = {"type": "str", "default": ""}
 NUMBER = {"type": "int", "required": True}
 FLAG = {"type": "bool", "default": False}
 

@@ -11,7 +11,7 @@ from .commands import wait_until, within
 from .fabric.modes import format_speed
 from .faults import Fault
 from .mount_table import mounted_at
-from .nfs_options import NFS_PORT, as_mapping
+from .nfs_options import NFS_PORT, as_mapping, security_of
 from .nfs_state import Planned, server_of
 from .unit_names import unit_name
 
@@ -95,6 +95,8 @@ class MountChecks:
             return f"{server} does not answer: check the server, the cable and the VLAN."
         if "proto=rdma" in planned["options"] and (missing := rdma.missing_part(planned["source"], planned["options"])):
             return f"RDMA is missing its {missing}"
+        if security_of(planned["options"]) != "sys":
+            return "See this host's and the server's `kerberos` checks, and that the server exports it to this host."
         return "Check that the server has the volume mounted and exports it to this host."
 
     def _compare(self, planned: Planned) -> Verdict:
@@ -110,13 +112,21 @@ class MountChecks:
         if wrong:
             return "warning", "It runs over TCP, not RDMA, as `fallback` allows. site.yml tries RDMA again."
         options = as_mapping(planned["options"])
-        transport = f"{options['proto'].upper()} x{options.get('nconnect', 1)}"
+        transport = f"{options['proto'].upper()} x{options.get('nconnect', 1)}" + (
+            f" with {options['sec']}" if "sec" in options else ""
+        )
         return "ok", f"NFS {options['vers']} over {transport}, read-ahead {planned['read_ahead_kib']} KiB"
 
 
 def use(planned: Planned, users: list[str]) -> Verdict:
+    if security_of(planned["options"]) != "sys":
+        owner = users[0] if planned["per_user"] and users else None
+        status, detail = within(
+            _GRACE_SECONDS, planned["path"], partial(share_probe.use_guarded, planned["path"], owner)
+        )
+        return status, detail
     if planned["per_user"] and not users:
-        return "warning", "Not tried, because nobody in the roster is active."
+        return "warning", "Not tried, because nobody is known to be active."
     path = f"{planned['path']}/{users[0]}" if planned["per_user"] else planned["path"]
     probe = partial(share_probe.use, path, "rw" in planned["options"])
     status, detail = within(_GRACE_SECONDS, planned["path"], probe)

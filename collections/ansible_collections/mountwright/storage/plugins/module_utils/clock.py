@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from . import packages
+from pathlib import Path
+
+from . import packages, systemd
 from .commands import execute
+from .files import OwnedFiles
 from .run import Run
 
 # MinIO itself lets 15 minutes pass, though it orders versions and locks by the clock.
@@ -20,3 +23,14 @@ def ensure_daemon(run: Run, ours: list[str], start: bool) -> None:
 def is_synchronised() -> bool:
     asked = execute("timedatectl", "show", "--property=NTPSynchronized", "--value", seconds=30, check=False)
     return asked.text.strip() == "yes"
+
+
+def keep_servers(owned: OwnedFiles, servers: list[str], staged: bool) -> None:
+    if Path("/etc/chrony/sources.d").is_dir():
+        path, unit = Path("/etc/chrony/sources.d/mountwright.sources"), "chrony.service"
+        text = "".join(f"server {server} iburst prefer\n" for server in servers)
+    else:
+        path, unit = Path("/etc/systemd/timesyncd.conf.d/mountwright.conf"), "systemd-timesyncd.service"
+        text = f"[Time]\nNTP={' '.join(servers)}\n"
+    if (owned.write(path, text) if servers else owned.remove(path)) and not staged and systemd.active([unit]):
+        owned.run.command(f"restart {unit}", "systemctl", "restart", unit)

@@ -9,6 +9,7 @@ from typing import Any
 
 from .files import read
 from .mount_table import unescape
+from .nfs_options import SECURITY, as_mapping, security_of
 
 DROP_IN = Path("/etc/exports.d/mountwright.exports")
 
@@ -43,6 +44,8 @@ def differences(exports: list[dict[str, Any]], table: Table, others: set[str]) -
             yield f"{path} is not exported to {client}."
         elif lacking := [option for option in options if option not in table[path, client]]:
             yield f"{path} is exported to {client} without {', '.join(lacking)}."
+        elif others_too := _flavours(table[path, client]) - _flavours(options):
+            yield f"{path} is exported to {client} with sec={min(others_too)} too."
     for (path, client), options in table.items():
         once_ours = path not in others and _guarded(options)
         if (path, client) not in planned and (path in paths or once_ours):
@@ -67,3 +70,20 @@ def wider_exports(exports: list[dict[str, Any]], table: Table) -> list[str]:
         for path, client in table
         if any(export["path"].startswith(path.rstrip("/") + "/") for export in exports)
     ]
+
+
+def _flavours(options: list[str]) -> set[str]:
+    return {flavour for option in options if option.startswith("sec=") for flavour in option[4:].split(":")} or {"sys"}
+
+
+def weaker_exports(exports: list[dict[str, Any]], table: Table) -> list[str]:
+    """Anyone's exports of the filesystem of a Kerberos share, through which its files can be reached by handle."""
+    found = []
+    for export in (export for export in exports if security_of(export["options"]) != "sys"):
+        volume, own = as_mapping(export["options"])["mountpoint"], security_of(export["options"])
+        for (path, _), options in table.items():
+            if f"{path}/".startswith(f"{volume}/") and (
+                weaker := _flavours(options) - set(SECURITY[SECURITY.index(own) :])
+            ):
+                found.append(f"{path} is exported with sec={min(weaker)}, which undoes the {own} of {export['path']}.")
+    return list(dict.fromkeys(found))

@@ -11,8 +11,11 @@ from .beegfs.places import CONFIGS as BEEGFS_CONFIGS
 from .data_path.places import CONFIG as LABDATA_CONFIG
 from .data_path.places import WRITER as ARCHIVE_WRITER
 from .faults import Fault
-from .files import read
+from .files import OwnedFiles, read
+from .kerberos.checks import CONFIG as KERBEROS_CONFIG
 from .monitoring.places import EXPORTER, PROMETHEUS
+from .people import accounts
+from .people.directory_config import CONFIG as SSSD_CONFIG
 from .run import Run
 
 _SYSTEMS = {("ubuntu", "24.04"), ("debian", "12"), ("debian", "13")}
@@ -52,5 +55,8 @@ def inspect(run: Run, staged: bool) -> None:
         is_watched=any((systemd.UNITS / unit).exists() for unit in (EXPORTER, PROMETHEUS)),
         has_labdata=LABDATA_CONFIG.exists(),
         serves_archive=(systemd.UNITS / ARCHIVE_WRITER).exists(),
+        has_roster=accounts.are_in(read("/etc/passwd")),
+        has_directory=OwnedFiles(run, "directory").owns(SSSD_CONFIG),
+        has_kerberos=KERBEROS_CONFIG.exists(),
         nfsd_threads=min(max(4 * processors(), 16), 256),
     )

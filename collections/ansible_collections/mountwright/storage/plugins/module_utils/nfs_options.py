@@ -6,17 +6,25 @@ from collections.abc import Iterable
 
 NFS_PORT = 2049
 RDMA_PORT = 20049
+SECURITY = ("sys", "krb5", "krb5i", "krb5p")
+"""From the weakest."""
 
 
-def mount_options(version: str, transport: str, nconnect: int, writable: bool) -> list[str]:
+def mount_options(version: str, transport: str, nconnect: int, writable: bool, security: str = "sys") -> list[str]:
     options = [f"vers={version}", f"proto={transport}"]
     if transport == "rdma":
         options.append(f"port={RDMA_PORT}")
     if nconnect > 1:
         options.append(f"nconnect={nconnect}")
+    if security != "sys":
+        options.append(f"sec={security}")
     # A soft mount can corrupt data silently when the server is slow.
     return [*options, "hard", "rw" if writable else "ro", "nosuid", "nodev"]
 
 
 def as_mapping(options: Iterable[str]) -> dict[str, str]:
     return {key: value for key, _, value in (option.partition("=") for option in options)}
+
+
+def security_of(options: Iterable[str]) -> str:
+    return as_mapping(options).get("sec", "sys")

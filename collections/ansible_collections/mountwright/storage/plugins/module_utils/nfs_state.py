@@ -7,7 +7,7 @@ from typing import Any
 
 from .files import read
 from .mount_table import Mount, mounted_at, mounts, parse_transports
-from .nfs_options import as_mapping
+from .nfs_options import as_mapping, security_of
 
 Planned = dict[str, Any]
 
@@ -29,6 +29,8 @@ def compare(source: str, options: list[str], mount: Mount, transports: list[str]
     elif len(transports) != connections:
         hint = " (over RDMA, more than one needs Linux 6.9)" if used == "rdma" and len(transports) == 1 else ""
         found.append(f"it has {len(transports)} connections, not {connections}{hint}")
+    if (flavour := mount.options.get("sec", "sys")) != security_of(options):
+        found.append(f"its security is {flavour}, not {security_of(options)}")
     if lacking := [flag for flag, value in wanted.items() if not value and flag not in mount.options]:
         found.append(f"it lacks {', '.join(lacking)}")
     return found

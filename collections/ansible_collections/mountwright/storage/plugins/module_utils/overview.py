@@ -15,8 +15,8 @@ from .faults import Fault, TimedOut
 from .minio.installation import Cluster
 from .mount_table import mounted_at
 from .run import Run
-from .verdicts import verdict_of
-from .verification import Check, beegfs_checks, object_store_checks
+from .verdicts import Check, verdict_of
+from .verification import beegfs_checks, campus_checks, object_store_checks
 
 _MOUNT_SECONDS = 10
 
@@ -34,6 +34,7 @@ def look(run: Run, plan: dict[str, Any], minio: Cluster, beegfs: Cluster) -> Non
         "minio": _results(object_store_checks(plan, minio)),
         "beegfs": [each for each in on_beegfs if each["check"] != "mount"],
         "archive": _results(on_data_path.of_host(plan)),
+        "campus": _results(campus_checks(plan, [])),
         "notes": [{"status": status, "detail": detail} for _, status, detail in _others(plan) if status != "ok"],
         "machine_id": identity.machine_id_digest(),
         "host_keys": [identity.fingerprint(key) for key in identity.host_keys()],

@@ -95,7 +95,7 @@ def export_table(planned: list[dict[str, Any]]) -> Verdict:
     table = exports.live_table()
     if wrong := list(exports.differences(planned, table, exports.paths_of_others())):
         return "fault", " ".join(wrong[:5]) + (f" And {len(wrong) - 5} more." if len(wrong) > 5 else "")
-    if wider := exports.wider_exports(planned, table):
+    if wider := exports.wider_exports(planned, table) + exports.weaker_exports(planned, table):
         return "warning", " ".join(wider)
     clients = {client for export in planned for client in export["clients"]}
     return "ok", f"shares: {len({export['path'] for export in planned})}, clients: {len(clients)}, root squashed"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import itertools
 import os
+import pwd
 import stat
 import tempfile
 from contextlib import suppress
@@ -63,6 +64,23 @@ def use(path: str, writable: bool) -> tuple[str, str]:
             raise
         return "warning", f"It is full: {error.strerror}. Free some space, or raise its `quota`."
     return "ok", f"UID {user[0]} wrote a file and read it back"
+
+
+def use_guarded(path: str, owner: str | None) -> tuple[str, str]:
+    """With no person's ticket at hand, only the host's own and the lack of one can be tried."""
+    if owner:
+        with suppress(KeyError):
+            if (found := os.stat(f"{path}/{owner}").st_uid) != pwd.getpwnam(owner).pw_uid:
+                fix = "Compare `nfsidmap -d` and `id` here and on the server, and run `nfsidmap -c`."
+                return "fault", f"The folder of {owner} shows as UID {found}, so names are not mapped. {fix}"
+    become((_SOMEONE, _SOMEONE))
+    try:
+        os.statvfs(path)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EKEYEXPIRED, errno.ESTALE):
+            raise
+        return "ok", "the host's own ticket is taken, and a user without one is refused"
+    return "fault", "A user without a ticket got in. Unmount it, and run site.yml."
 
 
 def _read(path: str) -> bool | None:

@@ -9,6 +9,9 @@ from .run import Run
 
 Row = tuple[str, str, str, str]
 """The kind of check, its subject, the status, and what to say."""
+Verdict = tuple[str, str]
+Check = tuple[str, str, Callable[[], Verdict]]
+"""Its kind, its subject, and the function that gives a status and what to say."""
 STAGED = "staged", "configured, not activated"
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -11,18 +11,16 @@ from . import client_checks, gb10, identity, lldp, netplan, roce, server_checks
 from .beegfs import checks as on_beegfs
 from .beegfs.places import MANAGEMENT_PORT
 from .data_path import checks as on_data_path
+from .kerberos import checks as on_kerberos
 from .minio import client as minio_client
 from .minio.health import Health
 from .minio.installation import Cluster
 from .monitoring import checks as on_monitoring
 from .nfs_state import server_of
-from .people import converge, personal_folders
+from .people import converge, directory_checks, personal_folders
 from .people.accounts import Person
 from .run import Run
-from .verdicts import STAGED, Row, report, verdict_of
-
-Check = tuple[str, str, Callable[[], tuple[str, str]]]
-"""Its kind, its subject, and the function that gives a status and what to say."""
+from .verdicts import STAGED, Check, Row, report, verdict_of
 
 
 def verify(
@@ -62,8 +60,14 @@ def _checks(plan: dict[str, Any], people: list[Person], groups: dict[str, int]) 
         yield "volume", name, partial(server_checks.filesystem, name, volume)
     if plan["nfs_server"]:
         yield from _server_checks(plan, people)
-    if plan["accounts"]:
+    if plan["accounts"] and not plan.get("directory"):
         yield "accounts", "roster", partial(converge.check, people, groups, plan["accounts"])
+    yield from campus_checks(plan, people)
+
+
+def campus_checks(plan: dict[str, Any], people: list[Person]) -> Iterator[Check]:
+    yield from directory_checks.of_host(plan, people)
+    yield from on_kerberos.of_host(plan.get("kerberos"))
 
 
 def _nfs_checks(plan: dict[str, Any], users: list[str]) -> Iterator[Check]:

@@ -1,10 +1,12 @@
 """Joins work on the controller to Ansible, as `module_utils/adapter.py` does on a host."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 from ..module_utils.faults import Fault
 from ..module_utils.run import Run
+from .ssh import Endpoint
 
 
 def attempt(action: Any, work: Callable[[Run], None], warns_as: str) -> dict[str, Any]:
@@ -33,3 +35,16 @@ def surveys_of(task_vars: dict[str, Any], registered: list[str]) -> dict[str, An
         if found := [result["survey"] for result in results if "survey" in result]:
             surveys[host] = found[0]
     return surveys
+
+
+def relay_through(action: Any, variables: Any, address: str, port: int) -> list[str] | None:
+    """The command that reaches a port as the action's host sees it. None if that host is the controller."""
+    if str(action._connection.transport).endswith("local"):
+        return None
+    if not (endpoint := Endpoint.of(variables)):
+        raise Fault(f"{address} is reached through this host's SSH. Use Ansible's ssh connection for it.")
+    # Opens Ansible's own shared connection, which a login by password depends on.
+    action._low_level_execute_command("true", sudoable=False)
+    pattern = getattr(action._connection, "control_path", None)
+    folder = os.path.expanduser(getattr(action._connection, "control_path_dir", None) or "")
+    return endpoint.relay_to(address, port, pattern and pattern % {"directory": folder})

@@ -15,6 +15,12 @@ _EXAMPLE = re.compile(r"(^|\.)example(\.com|\.net|\.org)?\.?$", re.IGNORECASE)
 def refuse_examples(lab: Lab, plan: Plan, hosts: Iterable[str], problems: Problems) -> None:
     reason = "a name under .example is never contacted"
     fix = "Edit the inventory to name your own hosts, or try it as it is with `mountwright rehearse`."
+    for path, names in (
+        ("lab_people.directory", plan["directory"].get("servers")),
+        ("lab_kerberos", plan["kerberos"].get("kdcs")),
+    ):
+        for name in (name for name in names or () if _EXAMPLE.search(re.sub(r":\d+$", "", name))):
+            problems.error(path, reason, fix, found=name)
     for host in hosts:
         if host not in plan["hosts"] and host not in plan["switches"]:
             continue

@@ -50,7 +50,7 @@ class Planned:
             check_switch_consent(self.plan, cages, reboots, self.problems)
             if job not in ("status", "usage", "bench"):
                 require_dell_collection(self.plan, hosts, self.problems)
-            check_job(job, self.lab, hosts, self.problems)
+            check_job(job, self.lab, self.plan, hosts, self.problems)
             address = self.extra_vars.get("lab_address")
             for other in (name for name, own in self.lab.declared.addresses.items() if address in (name, own)):
                 if other not in hosts:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from .lab import Lab
 from .planner import Plan
 from .planner.groups import SERVER_GROUPS
+from .planner.kerberos import how_to_revoke
 from .problems import Problems, some
 
 
-def check_job(job: str, lab: Lab, hosts: Sequence[str], problems: Problems) -> None:
+def check_job(job: str, lab: Lab, plan: Plan, hosts: Sequence[str], problems: Problems) -> None:
     desktops = [host for host in hosts if host in lab.group("clients")]
     if job == "retire" and not any(lab.hosts[host].retired for host in desktops):
         fix = "Set `lab_state: retired` on it first, so that no later run brings it back."
@@ -16,6 +17,9 @@ def check_job(job: str, lab: Lab, hosts: Sequence[str], problems: Problems) -> N
     if job == "retire" and lab.group("beegfs_mgmt"):
         reason = "BeeGFS admits any host that has its secret, and a desktop that cannot be reached keeps that"
         problems.warn("lab_state", reason, "Wipe such a desktop, or change the secret; see docs/beegfs.md.")
+    for host in (host for host in desktops if job == "retire" and plan["kerberos"] and lab.hosts[host].retired):
+        reason = "its keytab works, from any copy, until it is revoked"
+        problems.warn("lab_kerberos", reason, f"Run: {how_to_revoke(plan['kerberos'], host)}", host=host)
     if job != "rejoin":
         return
     if len(hosts) != 1 or not desktops:

@@ -8,6 +8,7 @@ from typing import Any
 
 from . import spellings
 from .beegfs.settings import Beegfs, parse_beegfs, without_paid
+from .campus.settings import Directory, Kerberos
 from .data_path.settings import Archive, DataTools, parse_data_tools
 from .model import (
     MAX_SHARES,
@@ -29,7 +30,16 @@ from .people.sheets import Sheet
 from .problems import Problems
 from .reader import Reader
 
-LAB_VARIABLES = ("lab_networks", "lab_shares", "lab_people", "lab_minio", "lab_beegfs", "lab_archive", "lab_monitoring")
+LAB_VARIABLES = (
+    "lab_networks",
+    "lab_shares",
+    "lab_people",
+    "lab_minio",
+    "lab_beegfs",
+    "lab_archive",
+    "lab_kerberos",
+    "lab_monitoring",
+)
 HOST_VARIABLES = (
     "lab_links",
     "lab_volumes",
@@ -49,6 +59,8 @@ SECRET_VARIABLES = (
     "lab_minio_root_password",
     "lab_minio_secret_keys",
     "lab_archive_write_key",
+    "lab_directory_password",
+    "lab_kerberos_password",
 )
 
 
@@ -111,6 +123,8 @@ class Lab:
     beegfs: Beegfs | None = None
     monitoring: Monitoring | None = None
     archive: Archive | None = None
+    directory: Directory | None = None
+    kerberos: Kerberos | None = None
 
     def group(self, name: str) -> list[str]:
         return self.declared.groups.get(name, [])
@@ -143,6 +157,10 @@ def parse_lab(declared: Declared, problems: Problems) -> Lab:
         lab.monitoring = reader.entry(Monitoring, watched, "lab_monitoring")
     if (archive := declared.lab.get("lab_archive")) is not None:
         lab.archive = reader.entry(Archive, archive, "lab_archive")
+    if lab.people.directory is not None:
+        lab.directory = reader.entry(Directory, lab.people.directory, "lab_people.directory")
+    if (realm := declared.lab.get("lab_kerberos")) is not None:
+        lab.kerberos = reader.entry(Kerberos, realm, "lab_kerberos")
     for name in lab.group("switches"):
         _parse_switch(lab, name, Reader(problems, name))
     return lab

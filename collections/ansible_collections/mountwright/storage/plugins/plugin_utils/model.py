@@ -3,8 +3,9 @@
 from ipaddress import IPv4Network
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
+from ..module_utils.nfs_options import SECURITY
 from . import spellings as read
 from .spellings import KIB, MIB
 
@@ -150,10 +151,13 @@ class Share(Entry):
     otherwise `1777`: everyone may add files, and nobody may remove another's."""
     type: Annotated[str, BeforeValidator(read.one_of("nfs", "beegfs"))] = "nfs"
     """`nfs`, or `beegfs` in place of `server` and `volume`."""
+    security: Annotated[str, BeforeValidator(read.one_of(*SECURITY))] = "sys"
+    """`sys` believes a client's user numbers. `krb5` asks for a ticket, `krb5i` also signs, and `krb5p` also
+    encrypts. See [Security](security.md)."""
     stripe: Any = None
     """With `type: beegfs`: the pattern for new files. By default it is left as it is."""
     per_user: Flag = False
-    """Give each person in the roster a private folder in it. It is then `read-write`."""
+    """Give each person in the roster or the directory's groups a private folder in it. It is then `read-write`."""
     user_quota: Capacity | None = None
     """With `per_user`: the most that one folder may hold, unless the roster gives a `quota`."""
     home: Flag = False
@@ -209,7 +213,8 @@ class People(Entry):
     """A CSV file, in full or from the inventory's folder. Its usual place is `group_vars/all/people.csv`."""
     groups: Any = None
     """Group name: GID."""
-    directory: Any = Field(default=None, json_schema_extra={"later": True})
+    directory: Any = None
+    """Instead of `roster`: an LDAP server or Active Directory that others run."""
 
 
 class Monitoring(Entry):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,11 +11,8 @@ from .. import server_checks, systemd
 from ..commands import execute
 from ..faults import Fault
 from ..files import read
-from ..verdicts import verdict_of
+from ..verdicts import Check, Verdict, verdict_of
 from .places import CONFIG, DRAINS, PROGRAM, SERVER_KEYS, SERVER_PROGRAM, SERVER_SETTINGS, WEB, WRITER
-
-Verdict = tuple[str, str]
-Check = tuple[str, str, Callable[[], Verdict]]
 
 
 def of_host(plan: dict[str, Any]) -> Iterator[Check]:
@@ -92,6 +89,11 @@ class Server:
             return "fault", "This server does not keep the catalogue yet. Run site.yml."
         if health["silent"]:
             return "fault", " ".join(f"It cannot reach {server}: {said}" for server, said in health["silent"].items())
+        if health["unreadable"]:
+            return (
+                "fault",
+                f"It could not read all of {', '.join(health['unreadable'])}. Unmount and replace that disk.",
+            )
         if health["lost"]:
             places = ", ".join(f"slot {each['slot']} of {each['server']}" for each in health["lost"][:8])
             return "warning", f"It lists lost files, from {places}. Put them again, or run `labdata archive forget`."

@@ -11,14 +11,14 @@ from urllib.parse import urlsplit
 from .. import packages as apt
 from ..commands import within
 from ..faults import Fault
-from ..files import OwnedFiles, read, replace
+from ..files import OwnedFiles, read
+from ..hosts_file import keep_entries
 from ..run import Run
 from . import api
 
 _AUTHORITY = Path("/usr/local/share/ca-certificates/mountwright-minio.crt")
 _BUNDLE = Path("/etc/ssl/certs/ca-certificates.crt")
 _PROFILE = Path("/etc/profile.d/mountwright-minio.sh")
-_HOSTS, _MARK = Path("/etc/hosts"), "# mountwright minio"
 
 
 def converge(run: Run, store: dict[str, Any], authority: str, profile: str, packages: list[str]) -> None:
@@ -35,20 +35,9 @@ def converge(run: Run, store: dict[str, Any], authority: str, profile: str, pack
     # A checkout that lacks the lab's CA must not take it from the clients.
     elif not store and files.remove(_AUTHORITY):
         run.command("stop trusting the object store's CA", "update-ca-certificates", "--fresh", seconds=600)
-    before = _HOSTS.read_bytes().decode(errors="surrogateescape") if _HOSTS.exists() else ""
-    if (after := with_names(before, store)) != before:
-        diff = {"before_header": str(_HOSTS), "after_header": str(_HOSTS), "before": before, "after": after}
-        run.do(f"list the object store's servers in {_HOSTS}", partial(replace, _HOSTS, after, 0o644), diff)
-
-
-def with_names(hosts: str, store: dict[str, Any]) -> str:
-    """One name with every server's address, so that a tool tries the next when one is down."""
-    ours = [f"{address} {urlsplit(store['endpoint']).hostname} {_MARK}\n" for address in store.get("addresses", ())]
-    lines = hosts.splitlines(keepends=True)
-    if [line for line in lines if line.rstrip().endswith(_MARK)] == ours:
-        return hosts
-    others = "".join(line for line in lines if not line.rstrip().endswith(_MARK))
-    return others + ("\n" if others and not others.endswith("\n") else "") + "".join(ours)
+    # One name with every server's address, so that a tool tries the next when one is down.
+    entries = [f"{address} {urlsplit(store['endpoint']).hostname}" for address in store.get("addresses", ())]
+    keep_entries(run, "the object store's servers", "# mountwright minio", entries)
 
 
 def _addresses_of(name: str) -> list[str]:

@@ -68,7 +68,8 @@ def of_status(status: Planned, plan: Planned, beegfs: Planned) -> Iterator[Sampl
         yield "mount_ok", {"path": path}, mount["status"] != "fault"
         if found:
             yield "mount_transport_ok", {"path": path, "planned": wanted[path], "found": found}, found == wanted[path]
-    rows = [(each["check"], each["subject"], each) for each in status["minio"] + status["beegfs"] + status["archive"]]
+    services = [each for part in ("minio", "beegfs", "archive", "campus") for each in status.get(part, ())]
+    rows = [(each["check"], each["subject"], each) for each in services]
     rows += [("link", each["device"], each) for each in status["links"]]
     rows += [("volume", each["name"], each) for each in status["volumes"]]
     rows += [("host", "services", each) for each in [{"status": "ok"}, *status["notes"]]]

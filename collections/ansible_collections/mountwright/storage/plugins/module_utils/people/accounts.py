@@ -21,6 +21,17 @@ def ours(databases: Databases) -> dict[str, int]:
     return {user: int(row[2]) for user, row in rows if len(row) == 7 and row[4].endswith(_MARK[3:])}
 
 
+def our_groups(databases: Databases) -> set[str]:
+    """Known by our mark in their locked password."""
+    return {
+        name for name, row in databases.gshadow.rows.items() if row[1:2] == ["!mountwright"]
+    } & databases.group.rows.keys()
+
+
+def are_in(passwd: str) -> bool:
+    return f"{_MARK[3:]}:" in passwd
+
+
 def clashes(databases: Databases, people: list[Person], groups: Mapping[str, int]) -> Iterator[str]:
     own, users = ours(databases), databases.passwd.names_by_number()
     for person in people:
@@ -114,9 +125,7 @@ class Edits:
         for person in (person for person in people if person["state"] == "active"):
             for name in person["groups"]:
                 members[name].append(person["user"])
-        # A group that has left the inventory is known by our mark in its locked password.
-        former = {name: row for name, row in self.databases.gshadow.rows.items() if row[1:2] == ["!mountwright"]}
-        for name in {**former, **groups}:
+        for name in dict.fromkeys([*sorted(our_groups(self.databases)), *groups]):
             row = self.databases.group.rows.get(name, [name, "x", str(groups.get(name, "")), ""])
             if name in groups or name in self.databases.group.rows:
                 self.databases.gshadow.put([name, "!mountwright", "", ""])

@@ -33,7 +33,7 @@ def converge(
     with nullcontext() if run.check_mode else locked(_ETC):
         databases = Databases(_ETC)
         if (leavers := accounts.lock_leavers(databases, people)) and not (part == "rest" and run.check_mode):
-            run.do(logins.for_some("lock the accounts of", leavers), partial(_write, databases))
+            run.do(logins.for_some("lock the accounts of", leavers), partial(write, databases))
         if part == "leavers":
             run.result["more_to_do"] = _is_more_to_do(people, groups, host, hashes, sshd_rules)
             return
@@ -47,7 +47,7 @@ def converge(
         edits = accounts.Edits(databases, host, hashes)
         edits.apply(people, groups)
         if edits.done:
-            run.do_all([logins.for_some(*change) for change in edits.done.items()], partial(_write, databases))
+            run.do_all([logins.for_some(*change) for change in edits.done.items()], partial(write, databases))
     logins.keep_keys(run, users, sshd_rules)
     logins.keep_local_folders(run, users, host)
     if strangers := sorted((hashes or {}).keys() - {person["user"] for person in people}) if people else []:
@@ -66,7 +66,7 @@ def _is_more_to_do(
     return bool(trial.changes or trial.warnings)
 
 
-def _write(databases: Databases) -> None:
+def write(databases: Databases) -> None:
     databases.write()
     for cache in (("nscd", "-i", "passwd", "-i", "group"), ("sss_cache", "-UG")):
         if installed(cache[0]):

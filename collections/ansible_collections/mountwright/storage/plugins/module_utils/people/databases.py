@@ -35,6 +35,11 @@ class Database:
             row[:] = fields
         return True
 
+    def drop(self, names: list[str]) -> None:
+        gone = set(names)
+        self.lines = [fields for fields in self.lines if fields[0] not in gone]
+        self.rows = {name: row for name, row in self.rows.items() if name not in gone}
+
     def names_by_number(self) -> dict[str, str]:
         return {fields[2]: fields[0] for fields in reversed(self.lines) if len(fields) > 2}
 

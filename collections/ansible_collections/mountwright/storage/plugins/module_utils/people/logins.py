@@ -84,7 +84,7 @@ def taken_folders(people: list[Person], host: Mapping[str, Any]) -> list[str]:
 def keep_local_folders(run: Run, people: list[Person], host: Mapping[str, Any]) -> None:
     paths = {each["user"]: _local_folder(host, each["user"]) for each in people}
     missing = {
-        each["user"]: partial(make_private_folder, paths[each["user"]], each["uid"], not host["home"])
+        each["user"]: partial(make_private_folder, paths[each["user"]], each, not host["home"])
         for each in people
         if not os.path.lexists(paths[each["user"]])
     }
@@ -110,7 +110,7 @@ def _link(path: Path, target: str) -> None:
     path.symlink_to(target)
 
 
-def make_private_folder(path: Path, uid: int, is_home: bool) -> None:
+def make_private_folder(path: Path, person: Person, is_home: bool) -> None:
     # Made aside and renamed: its owner gets it only when it is whole, so root never works in a user's folder.
     path.parent.mkdir(exist_ok=True)
     draft = Path(tempfile.mkdtemp(dir=path.parent, prefix=".mountwright-"))
@@ -118,5 +118,5 @@ def make_private_folder(path: Path, uid: int, is_home: bool) -> None:
         shutil.copytree("/etc/skel", draft, symlinks=True, dirs_exist_ok=True)
         draft.chmod(0o700)
     for entry in [*draft.rglob("*"), draft]:
-        os.chown(entry, uid, uid, follow_symlinks=False)
+        os.chown(entry, person["uid"], person.get("gid") or person["uid"], follow_symlinks=False)
     draft.rename(path)

@@ -49,9 +49,7 @@ def converge(run: Run, folder: Folder, people: list[Person]) -> None:
     root, found = folder["path"], owners(folder["path"])
     raise_all(clashes(root, found, people))
     new = {
-        person["user"]: partial(
-            make_private_folder, Path(root, person["user"]), person["uid"], folder["per_user"]["home"]
-        )
+        person["user"]: partial(make_private_folder, Path(root, person["user"]), person, folder["per_user"]["home"])
         for person in people
         if person["state"] == "active" and person["user"] not in found
     }

@@ -7,8 +7,10 @@ from ..problems import Problems
 from .archive import plan_archive, plan_archive_server
 from .beegfs import mounts_of, plan_beegfs, plan_beegfs_host
 from .ceilings import plan_ceilings
+from .directory import plan_directory
 from .exports import plan_nfs_server
-from .groups import SERVER_GROUPS, check_groups, check_variables, left_out
+from .groups import SERVER_GROUPS, check_groups, check_variables
+from .kerberos import plan_kerberos
 from .labdata import plan_labdata
 from .links import check_networks, plan_links
 from .minio import plan_minio, plan_minio_clients
@@ -64,7 +66,7 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
     for name in lab.group("nfs_servers"):
         hosts[name] |= plan_nfs_server(lab.hosts[name], on_nfs, mounts)
     switches = plan_switches(lab, links, problems)
-    people = plan_people(lab, problems)
+    people, directory = plan_people(lab, problems), plan_directory(lab, problems)
     finish_folders(
         lab, [each for part in (*hosts.values(), beegfs) for each in part.get("folders", ())], people, problems
     )
@@ -72,8 +74,10 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
     for name, host in hosts.items():
         host["roce"], host["link_speeds"] = nics[name], speeds[name]
         host["accounts"] = plan_accounts(lab, name, host, shares)
+        host["directory"] = directory if directory and host["accounts"] and host["accounts"]["admits"] else None
         host["model_library"] = model_library_of(name, shares)
         host["labdata"] = plan_labdata(lab, host, archive, minio, problems)
+    kerberos = plan_kerberos(lab, hosts, shares, problems)
     monitoring = plan_monitoring(lab, hosts, problems)
     return lab, {
         "version": PLAN_VERSION,
@@ -85,6 +89,8 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
         "ceilings": [] if problems.errors else plan_ceilings(hosts, beegfs),
         "monitoring": monitoring,
         "people": people,
+        "directory": directory,
+        "kerberos": kerberos,
         "groups": lab.people_groups,
-        "left_out": left_out(lab, problems),
+        "left_out": [],  # for settings that a version accepts and does not act on
     }

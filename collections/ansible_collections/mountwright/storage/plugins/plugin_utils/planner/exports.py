@@ -7,7 +7,7 @@ from .links import PlannedLink
 from .mounts import PlannedMount
 from .shares import PlannedShare
 
-_ALWAYS = ("sync", "secure", "root_squash", "no_subtree_check", "sec=sys")
+_ALWAYS = ("sync", "secure", "root_squash", "no_subtree_check")
 
 
 def plan_nfs_server(host: Host, shares: list[PlannedShare], mounts: dict[str, list[PlannedMount]]) -> dict[str, Any]:
@@ -45,7 +45,12 @@ def _export(share: PlannedShare, writable: bool, links: list[PlannedLink]) -> di
         "share": share.name,
         "path": share.path,
         "clients": [str(address) for address in sorted(link.address for link in links)],
-        "options": ["rw" if writable else "ro", *_ALWAYS, f"mountpoint={share.volume_mount}"],
+        "options": [
+            "rw" if writable else "ro",
+            *_ALWAYS,
+            f"sec={share.declared.security}",
+            f"mountpoint={share.volume_mount}",
+        ],
     }
 
 

@@ -3,7 +3,6 @@
 import re
 
 from ..lab import HOST_VARIABLES, LAB_VARIABLES, SECRET_VARIABLES, SWITCH_VARIABLES, Lab
-from ..model import Share
 from ..problems import Problems, nearest, some
 
 BEEGFS_GROUPS = ("beegfs_mgmt", "beegfs_meta", "beegfs_storage")
@@ -58,16 +57,3 @@ def check_variables(lab: Lab, problems: Problems) -> None:
             problems.error(name, "there is no such variable", f"Did you mean {meant}?", found=name, host=host)
         else:
             problems.warn(name, "Mountwright does not read this variable", "Check its name.", found=name, host=host)
-
-
-def is_for_later(lab: Lab, share: Share) -> bool:
-    return share.per_user and bool(lab.people.directory) and not lab.people.roster
-
-
-def left_out(lab: Lab, problems: Problems) -> list[str]:
-    """Settings of the contract that this version accepts and does not act on."""
-    paths = ["lab_people.directory"] if lab.people.directory else []
-    paths += [f"lab_shares.{name}" for name, share in lab.shares.items() if is_for_later(lab, share)]
-    for path in paths:
-        problems.warn(path, "left out, because this version does not build it yet", "Set it up by other means.")
-    return paths

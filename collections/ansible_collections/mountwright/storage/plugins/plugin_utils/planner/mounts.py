@@ -31,9 +31,9 @@ class PlannedMount:
     writable: bool
 
     def as_json(self) -> dict[str, Any]:
-        nfs = self.route.options
-        on_tcp = mount_options(nfs.version, "tcp", nfs.nconnect or _TCP_CONNECTIONS, self.writable)
-        on_rdma = mount_options(nfs.version, "rdma", nfs.nconnect or 1, self.writable)
+        nfs, security = self.route.options, self.share.declared.security
+        on_tcp = mount_options(nfs.version, "tcp", nfs.nconnect or _TCP_CONNECTIONS, self.writable, security)
+        on_rdma = mount_options(nfs.version, "rdma", nfs.nconnect or 1, self.writable, security)
         return {
             "type": "nfs",
             "share": self.share.name,

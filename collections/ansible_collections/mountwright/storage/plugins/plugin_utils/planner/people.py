@@ -63,12 +63,17 @@ def _check(lab: Lab, person: Person, groups_by_number: dict[int, str], logins: s
         problems.warn(ROSTER, reason, "Use one from 2000.", found=person.uid)
 
 
-def finish_folders(lab: Lab, folders: list[Planned], people: list[Planned], problems: Problems) -> None:
+def with_numbers(folder: Planned, people: list[Planned], groups: dict[str, int]) -> Planned:
     """Owners become numbers, which check mode can use before the accounts exist."""
     users = {person["user"]: person["uid"] for person in people}
+    own_groups = {person["user"]: person["uid"] for person in people if "gid" not in person}
+    known = {"owner": users, "group": own_groups | groups}
+    return folder | {key: str(numbers[folder[key]]) for key, numbers in known.items() if folder[key] in numbers}
+
+
+def finish_folders(lab: Lab, folders: list[Planned], people: list[Planned], problems: Problems) -> None:
     for folder in folders:
-        for key, numbers in (("owner", users), ("group", users | lab.people_groups)):
-            folder[key] = str(numbers[folder[key]]) if folder[key] in numbers else folder[key]
+        folder.update(with_numbers(folder, people, {} if lab.directory else lab.people_groups))
         if per_user := folder["per_user"]:
             limits = [
                 per_user["user_quota_bytes"] if each["quota_bytes"] is None else each["quota_bytes"] for each in people
@@ -91,5 +96,7 @@ def plan_accounts(lab: Lab, name: str, host: Planned, shares: list[PlannedShare]
         "logins": is_desktop,
         "home": next((share.declared.mount for share in mounted if share.declared.home), None),
         "links": {share.name: share.declared.mount for share in mounted if not share.declared.home},
-        "folders": served + ([] if is_server else [share.declared.mount for share in mounted]),
+        # A Kerberos mount shows an owner whom the host does not know yet as nobody.
+        "folders": served
+        + ([] if is_server else [share.declared.mount for share in mounted if share.declared.security == "sys"]),
     }

@@ -9,7 +9,6 @@ from ..lab import Lab
 from ..model import Share
 from ..problems import NO_VALUE, Problems, some, suggest
 from ..spellings import format_size
-from .groups import is_for_later
 from .paths import check_mount_point, contains, overlap
 from .volumes import Volumes
 
@@ -38,7 +37,7 @@ def plan_shares(lab: Lab, volumes: Volumes, problems: Problems) -> list[PlannedS
         writers = check.writers(clients)
         if check_mount_point(share.mount, f"lab_shares.{name}.mount", problems):
             mountable.append((name, share.mount, clients))
-        if is_for_later(lab, share) or problems.reported(f"lab_shares.{name}.type"):
+        if problems.reported(f"lab_shares.{name}.type"):
             continue
         check.personal_settings()
         if place := check.place(volumes):
@@ -104,8 +103,12 @@ class _ShareCheck:
                 if getattr(share, key) and not self.given_wrongly("per_user"):
                     self.refuse(key, "it needs a folder for each person", "Add `per_user: true`.", getattr(share, key))
             return
-        if not self.lab.people.roster and not any(map(self.problems.reported, ("lab_people", "lab_people.roster"))):
-            self.refuse("per_user", "there is nobody to make folders for", "Add lab_people.roster.", True)
+        if not (self.lab.people.roster or self.lab.people.directory) and not any(
+            map(self.problems.reported, ("lab_people", "lab_people.roster"))
+        ):
+            self.refuse(
+                "per_user", "there is nobody to make folders for", "Add lab_people.roster or a directory.", True
+            )
         for key in ("source", "owner", "group", "mode", "writers", "model_library"):
             if value := getattr(share, key):
                 self.refuse(key, "a per-user share is ours to serve, and each folder is private", "Remove it.", value)

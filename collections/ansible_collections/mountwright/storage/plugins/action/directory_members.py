@@ -1,0 +1,51 @@
+"""Ask the directory who is in the lab's groups. A directory that fails is reported, and does not stop the run."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..module_utils.faults import Fault
+from ..module_utils.run import Run
+from ..plugin_utils.acting import attempt, relay_through
+from ..plugin_utils.campus.connection import Relay, Unreachable, authority_in, searching
+from ..plugin_utils.campus.members import Members
+from ..plugin_utils.ssh import Endpoint
+from ..plugin_utils.vaulted import secret_text
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
+        directory = self._task.args["directory"]
+
+        def work(run: Run) -> None:
+            password = (
+                secret_text(self._task.args["password"], "lab_directory_password") if directory["bind_dn"] else ""
+            )
+            authority, complaints = authority_in(directory["ca_file"]), {}
+            for relay in self._relays(task_vars):
+                for url in directory["servers"]:
+                    try:
+                        with searching(
+                            url, relay, directory["base"], authority, directory["bind_dn"], password
+                        ) as search:
+                            run.result.update((members := Members(directory, search)).read(), problem="")
+                        run.warnings += list(dict.fromkeys(members.remarks))[:20]
+                        return
+                    except Fault as fault:
+                        complaints[url] = fault
+                if not all(isinstance(fault, Unreachable) for fault in complaints.values()):
+                    break
+            run.result.update(people=[], groups={}, problem=" ".join(map(str, complaints.values())))
+            run.warn(f"{run.result['problem']} Accounts and folders stay as they are.")
+
+        return attempt(self, work, "Directory")
+
+    def _relays(self, task_vars: dict[str, Any]) -> Iterator[Relay]:
+        """This host, and then a server, since a desktop that is new may lack its route yet."""
+        variables = task_vars["hostvars"]
+        yield lambda address, port: relay_through(self, variables[task_vars["inventory_hostname"]], address, port)
+        for host in [each for each in self._task.args["servers"] if each != task_vars["inventory_hostname"]][:1]:
+            if endpoint := Endpoint.of(variables[host]):
+                yield partial(endpoint.relay_to, control_path=None)

@@ -1,0 +1,86 @@
+"""What `verify` and `status` look at on a host with Kerberos."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .. import clock, systemd
+from ..commands import execute, within
+from ..faults import Fault
+from ..files import read
+from ..verdicts import Check, Verdict
+from . import keytabs, tickets
+
+MAIN_CONFIG, CONFIG = Path("/etc/krb5.conf"), Path("/etc/mountwright/krb5.conf")
+CLIENT_SERVICE, SERVER_SERVICE = "rpc-gssd.service", "gssproxy.service"
+
+
+def of_host(host: dict[str, Any] | None) -> Iterator[Check]:
+    if not host:
+        return
+    yield "kerberos", "keytab", partial(_keytab, host)
+    yield "kerberos", "clock", _clock
+    for address, name in host["servers"].items():
+        yield "kerberos", f"server {address}", partial(_server, host, address, name)
+    if host["serves"] or host["mounts"]:
+        yield "kerberos", "services", partial(_services, host)
+
+
+def _keytab(host: dict[str, Any]) -> Verdict:
+    if not (keys := keytabs.on_host()):
+        return "fault", f"{keytabs.KEYTAB} is missing. Run site.yml."
+    if missing := keytabs.lacking(keys, host["principals"]):
+        return "fault", f"Wrong name: the keytab is for {keys[0].principal}, and lacks {missing[0]}. Run site.yml."
+    own, planned = (name.partition(".")[0].lower() for name in (socket.gethostname(), host["name"]))
+    if host["type"] == "ad" and own != planned:
+        return (
+            "fault",
+            f"Wrong name: rpc.gssd picks a key by the host's name, {own}. Run `hostnamectl hostname {planned}`.",
+        )
+    tickets.prove(host["principals"])
+    return "ok", f"the KDC takes {', '.join(host['principals'])}"
+
+
+def _clock() -> Verdict:
+    if clock.is_synchronised():
+        return "ok", "kept in step"
+    return "warning", "No time server keeps it in step, and 5 minutes of drift end all access. Set `time_servers`."
+
+
+def _server(host: dict[str, Any], address: str, name: str) -> Verdict:
+    found = within(20, address, lambda: socket.getnameinfo((address, 0), 0)[0])
+    if found.lower() != name:
+        return "fault", f"Wrong name: this host calls the server {found}, and its principal has {name}. Run site.yml."
+    try:
+        tickets.prove(host["principals"][:1], [service := f"nfs/{name}@{host['realm']}"])
+    except Fault as fault:
+        return (
+            ("fault", str(fault)) if service in str(fault) else ("warning", "Not tried, since this host got no ticket.")
+        )
+    return "ok", f"the KDC gives tickets for {service}"
+
+
+def kernel_uses_proxy() -> bool:
+    return read("/proc/net/rpc/use-gss-proxy").strip() == "1" and bool(systemd.active([SERVER_SERVICE]))
+
+
+def require_services(host: dict[str, Any]) -> None:
+    if host["serves"] and read("/proc/net/rpc/use-gss-proxy").strip() == "0":
+        raise Fault(
+            "The kernel has used rpc.svcgssd since it booted, and cannot change to gssproxy. Reboot when it suits."
+        )
+    if host["serves"] and not kernel_uses_proxy():
+        raise Fault(f"{SERVER_SERVICE} does not serve the kernel. See its journal, or run site.yml.")
+    if host["mounts"] and not systemd.active([CLIENT_SERVICE]):
+        raise Fault(f"{CLIENT_SERVICE} is not running. See its journal, or run site.yml.")
+
+
+def _services(host: dict[str, Any]) -> Verdict:
+    require_services(host)
+    if (domain := execute("nfsidmap", "-d").text.strip()) != host["domain"]:
+        return "fault", f"NFS's ID domain is {domain}, not {host['domain']}, so owners show as nobody. Run site.yml."
+    return "ok", f"running, in ID domain {domain}"

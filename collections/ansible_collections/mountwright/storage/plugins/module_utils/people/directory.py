@@ -1,0 +1,95 @@
+"""People from a directory: the move from a roster, and their local folders. Nothing here removes a folder."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .. import packages
+from ..commands import wait_until
+from ..faults import Fault, raise_all
+from ..files import OwnedFiles
+from ..run import Run
+from ..verdicts import verdict_of
+from . import accounts, directory_checks, directory_config, logins
+from .accounts import Person
+from .converge import write
+from .databases import Databases, locked
+
+_ETC = Path("/etc")
+
+
+def differences(databases: Databases, people: list[Person], groups: dict[str, int]) -> Iterator[str]:
+    own = accounts.ours(databases)
+    holders = {uid: user for user, uid in own.items()}
+    for user, uid in ((person["user"], person["uid"]) for person in people):
+        if own.get(user, uid) != uid:
+            yield f"{user} has UID {own[user]} from the roster, and {uid} in the directory."
+        if holders.get(uid, user) != user:
+            yield f"UID {uid} is {holders[uid]} from the roster, and {user} in the directory."
+    for name in sorted(accounts.our_groups(databases) & groups.keys()):
+        if (number := databases.group.rows[name][2]) != str(groups[name]):
+            yield f"The group {name} is {number} from the roster, and {groups[name]} in the directory."
+
+
+def compare(run: Run, people: list[Person], groups: dict[str, int]) -> None:
+    databases = Databases(_ETC)
+    if not people and accounts.lock_leavers(databases, []):
+        raise Fault(
+            "The roster's accounts cannot be compared with a directory that gave no answer. Nothing was changed."
+        )
+    if found := list(differences(databases, people, groups)):
+        fix = "Files belong to numbers. Have the directory take the roster's, or renumber as docs/campus.md says."
+        raise_all([*found, f"Nothing was changed. {fix}"])
+
+
+def converge(
+    run: Run,
+    directory: dict[str, Any],
+    host: dict[str, Any],
+    people: list[Person],
+    groups: dict[str, int],
+    files: dict[str, str],
+    password: str,
+    names: list[str],
+    staged: bool,
+) -> None:
+    """No `people` means that the directory gave no answer. An empty `directory` takes SSSD's settings away."""
+    if not directory:
+        directory_config.remove(run)
+        return
+    compare(run, people, groups)
+    OwnedFiles(run, "directory").require_free(directory_config.CONFIG)
+    packages.converge(run, names, start_services=False)
+    directory_config.keep(run, files["config"], files["authority"], password, staged)
+    if staged or not people:
+        return
+    if not run.check_mode:
+        knows = partial(verdict_of, partial(directory_checks.knows, people))
+        if not wait_until(lambda: knows()[0] == "ok", 90, pause=3):
+            run.warn(f"{knows()[1]} Accounts and homes stay as they are.")
+            return
+    _hand_over(run, people, groups)
+    logins.keep_keys(run, [], "")
+    users = [person for person in people if person["state"] == "active" and host["logins"]]
+    for reason in logins.taken_folders(users, host):
+        run.warn(reason)
+    logins.keep_local_folders(run, [each for each in users if not logins.taken_folders([each], host)], host)
+
+
+def _hand_over(run: Run, people: list[Person], groups: dict[str, int]) -> None:
+    """A roster's account would hide the directory's. One that the directory lacks is locked, as a leaver's is."""
+    with nullcontext() if run.check_mode else locked(_ETC):
+        databases = Databases(_ETC)
+        users = sorted(accounts.ours(databases).keys() & {person["user"] for person in people})
+        shared = sorted(accounts.our_groups(databases) & groups.keys())
+        for database in (databases.passwd, databases.shadow):
+            database.drop(users)
+        for database in (databases.group, databases.gshadow):
+            database.drop(shared)
+        done = {"leave to the directory": users + shared, "lock the accounts of": accounts.lock_leavers(databases, [])}
+        if changes := [logins.for_some(change, names) for change, names in done.items() if names]:
+            run.do_all(changes, partial(write, databases))

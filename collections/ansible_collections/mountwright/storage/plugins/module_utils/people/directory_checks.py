@@ -1,0 +1,95 @@
+"""What `verify` and `status` look at on a host whose people come from a directory."""
+
+from __future__ import annotations
+
+import re
+import socket
+import ssl
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from .. import systemd
+from ..commands import execute, within
+from ..faults import Fault
+from ..files import read
+from ..verdicts import Check, Verdict
+from .accounts import Person
+from .databases import Database
+from .directory_config import AUTHORITY, CONFIG, SERVICE
+from .logins import for_some
+
+_START_TLS = b"0\x1d\x02\x01\x01w\x18\x80\x161.3.6.1.4.1.1466.20037"
+
+
+def of_host(plan: dict[str, Any], people: list[Person]) -> Iterator[Check]:
+    if directory := plan.get("directory"):
+        yield "directory", "logins", partial(_logins, directory, plan["accounts"]["logins"])
+        yield "directory", "servers", partial(_servers, directory)
+        if people:
+            yield "directory", "accounts", partial(_accounts, people)
+
+
+def _logins(directory: dict[str, Any], allows_logins: bool) -> Verdict:
+    if not systemd.active([SERVICE]) or not systemd.is_enabled(SERVICE):
+        return "fault", f"{SERVICE} is not active and enabled. See its journal, or run site.yml."
+    if not re.search(r"^passwd:\s*(files|compat)\b.*\bsss\b", read("/etc/nsswitch.conf"), re.MULTILINE):
+        return "fault", "In /etc/nsswitch.conf, `passwd` must have `files` first and `sss` after it. Put that back."
+    if not re.search(r"^account.*pam_sss", read("/etc/pam.d/common-account"), re.MULTILINE):
+        return "fault", "PAM does not ask SSSD, so the groups limit nobody. Run `pam-auth-update --enable sss`."
+    groups = ", ".join(directory["groups"])
+    if (f"\nsimple_allow_groups = {groups}\n" if allows_logins else "\naccess_provider = deny\n") not in read(CONFIG):
+        return "fault", "SSSD lets in others than the inventory says. Run site.yml."
+    return "ok", f"for the members of {groups}" if allows_logins else "for none of the directory's people"
+
+
+def _greet(url: str, has_authority: bool) -> None:
+    target, context = urlsplit(url), ssl.create_default_context(cafile=str(AUTHORITY) if has_authority else None)
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    with socket.create_connection((str(target.hostname), int(target.port or 0)), 10) as link:
+        if target.scheme == "ldap":
+            link.sendall(_START_TLS)
+            link.recv(4096)
+        context.wrap_socket(link, server_hostname=target.hostname).close()
+
+
+def _servers(directory: dict[str, Any]) -> Verdict:
+    """Asked anew, since SSSD answers from its cache for long after it has lost them."""
+    wrong = []
+    for url in directory["servers"]:
+        try:
+            within(25, url, partial(_greet, url, bool(directory["ca_file"])))
+        except Fault as fault:
+            wrong.append(f"{str(fault).rstrip('.')}.")
+    if not wrong:
+        return "ok", f"{len(directory['servers'])} answer, with a certificate that is trusted"
+    if len(wrong) < len(directory["servers"]):
+        return "warning", " ".join(wrong)
+    return "fault", f"{' '.join(wrong)} Only those who have logged in here lately still can."
+
+
+def knows(people: list[Person]) -> Verdict:
+    sample = {each["user"]: str(each["uid"]) for each in (people[0], people[len(people) // 2], people[-1])}
+    lines = execute("getent", "--service=sss", "passwd", *sample, seconds=120, check=False).text.splitlines()
+    found = {fields[0]: fields[2] for fields in (line.split(":") for line in lines)}
+    for user, uid in sample.items():
+        if found.get(user) != uid:
+            said = f"gives {user} UID {found[user]}" if user in found else f"does not know {user}"
+            return "fault", f"SSSD {said}, who is {uid} in the directory. See /var/log/sssd/."
+    return "ok", f"{len(people)} members"
+
+
+def _accounts(people: list[Person]) -> Verdict:
+    local = Database(Path("/etc/passwd"))
+    numbers = local.names_by_number()
+    hidden = [
+        each["user"]
+        for each in people
+        if local.rows.get(each["user"], [str(each["uid"])] * 3)[2] != str(each["uid"])
+        or numbers.get(str(each["uid"]), each["user"]) != each["user"]
+    ]
+    if hidden:
+        return "fault", for_some("Accounts of this host's own have the name or the UID of", hidden) + ". Change those."
+    return knows(people)

@@ -1,0 +1,69 @@
+"""SSSD on a host: its files and its service."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from .. import systemd
+from ..commands import execute
+from ..files import Opaque, OwnedFiles, keep_opaque, read
+from ..run import Run
+
+NESTING = 8
+"""As `ldap_group_nesting_level` in sssd.conf.j2."""
+SERVICE = "sssd.service"
+CONFIG, AUTHORITY = Path("/etc/sssd/sssd.conf"), Path("/etc/mountwright/directory-ca.crt")
+_LOGIN = Path("/etc/sssd/conf.d/mountwright-login.conf")
+
+
+def _is_private(path: Path) -> bool:
+    """From 2.10, SSSD gives these files a group and a mode of its own at each start."""
+    return not path.exists() or not path.stat().st_mode & 0o007
+
+
+def _stop(run: Run) -> None:
+    if systemd.active([SERVICE]):
+        run.command(f"stop {SERVICE}", "systemctl", "stop", SERVICE)
+
+
+def keep(run: Run, config: str, authority: str, password: str, staged: bool) -> None:
+    owned = OwnedFiles(run, "directory")
+    login = f"[domain/lab]\nldap_default_authtok = {password}\n" if password else ""
+    has_config = owned.is_current(CONFIG, config) and _is_private(CONFIG)
+    has_login = read(_LOGIN) == login and _is_private(_LOGIN)
+    has_authority = owned.is_current(AUTHORITY, authority) if authority else not AUTHORITY.exists()
+    if not (is_current := has_config and has_login and has_authority):
+        _stop(run)  # first, so that an interrupted run leaves none with old settings
+        owned.write(AUTHORITY, authority) if authority else owned.remove(AUTHORITY)
+        keep_opaque(run, _LOGIN, Opaque(login.encode()) if login else None)
+        owned.write(CONFIG, config, 0o600)
+    if not run.check_mode and not systemd.is_enabled(SERVICE):
+        run.command(f"enable {SERVICE}", "systemctl", "enable", SERVICE)
+    if not staged and not (is_current and systemd.active([SERVICE])):
+        systemd.reload(run)
+        run.do(f"start {SERVICE}", partial(_start, not is_current))
+
+
+def _start(has_new_settings: bool) -> None:
+    execute("systemctl", "reset-failed", "sssd*", check=False)
+    if has_new_settings:
+        for answers in Path("/var/lib/sss/mc").glob("*"):
+            answers.unlink()
+    systemd.start(SERVICE, seconds=300)
+
+
+def remove(run: Run) -> None:
+    """With its cache, which holds hashes of the passwords of those who logged in."""
+    owned = OwnedFiles(run, "directory")
+    if not owned.owns(CONFIG):
+        return
+    _stop(run)
+    for path in [
+        _LOGIN,
+        *sorted(Path("/var/lib/sss").glob("db/*_lab.ldb")),
+        *sorted(Path("/var/lib/sss").glob("mc/*")),
+    ]:
+        keep_opaque(run, path, None)
+    owned.remove(AUTHORITY)
+    owned.remove(CONFIG)

@@ -1,0 +1,21 @@
+DOCUMENTATION = """
+module: directory_compare
+short_description: Compare a roster's accounts with a directory
+description: >-
+  Changes nothing, and fails with every number that differs.
+options:
+  people:
+    description: The members of the groups. Empty if the directory gave no answer.
+    type: list
+    required: true
+  groups:
+    description: Their numbers, by name.
+    type: dict
+    required: true
+"""
+
+from ..module_utils.adapter import ITEMS, MAPPING, run_module
+from ..module_utils.people.directory import compare
+
+if __name__ == "__main__":
+    run_module(compare, people=ITEMS, groups=MAPPING)

@@ -1,0 +1,21 @@
+DOCUMENTATION = """
+module: keytab
+short_description: Issue a host's keytab with kadmin or adcli
+description: >-
+  Returns C(keytab) in base64, or a C(problem). Use it with C(no_log). Earlier keys of that host stop working.
+options:
+  host:
+    description: That host's C(kerberos) in the plan.
+    type: dict
+    required: true
+  password:
+    description: Of its C(admin).
+    type: str
+    required: true
+"""
+
+from ..module_utils.adapter import MAPPING, SECRET_TEXT, run_module
+from ..module_utils.kerberos.issuing import issue
+
+if __name__ == "__main__":
+    run_module(issue, host=MAPPING, password=SECRET_TEXT)

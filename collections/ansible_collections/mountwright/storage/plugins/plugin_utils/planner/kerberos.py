@@ -1,0 +1,142 @@
+"""Kerberos: each host's principals, the names of its servers, and what cannot work."""
+
+import re
+from ipaddress import ip_address
+from typing import Any
+
+from ...module_utils.nfs_options import SECURITY
+from ..campus.settings import Kerberos
+from ..lab import Lab
+from ..problems import Problems
+from .shares import PlannedShare
+
+Planned = dict[str, Any]
+_PATH, _LONGEST_COMPUTER_NAME = "lab_kerberos", 15
+
+
+def _is_address(host: str) -> bool:
+    try:
+        return bool(ip_address(host.partition(":")[0]))
+    except ValueError:
+        return False
+
+
+def plan_kerberos(lab: Lab, hosts: dict[str, Planned], shares: list[PlannedShare], problems: Problems) -> Planned:
+    """Also gives each host its part, as `kerberos`."""
+    _check_shares(lab, shares, problems)
+    for host in hosts.values():
+        host["kerberos"] = None
+    if not (settings := lab.kerberos):
+        return {}
+    realm = _realm(lab, settings, problems)
+    members = [name for name, host in hosts.items() if host["accounts"] and not host["retired"]]
+    names = _names(members, realm, problems)
+    servers = [name for name in members if name in lab.group("nfs_servers")]
+    if settings.admin and not servers:
+        reason = "the lab has no NFS server to issue keytabs on, so each desktop is sent the password"
+        problems.warn(f"{_PATH}.admin", reason, "Give `keytabs` if others have root there.", found=settings.admin)
+    guarded = {share.name: share for share in shares if share.declared.security != "sys"}
+    for name in members:
+        mounts = [mount for mount in hosts[name]["mounts"] if mount["share"] in guarded]
+        owners = {mount["source"].partition(":")[0]: guarded[mount["share"]].server for mount in mounts}
+        services = ["host", *["nfs"] * (name in servers)]
+        own = [f"{service}/{names[name]}@{realm['realm']}" for service in services]
+        computer = f"{name.partition('.')[0].upper()}$@{realm['realm']}"
+        hosts[name]["kerberos"] = realm | {
+            "name": names[name],
+            # The first is the one that it logs in with.
+            "principals": [computer, *own[1:]] if realm["type"] == "ad" else own,
+            "keytab": settings.keytabs and lab.path(f"{settings.keytabs}/{name}.keytab"),
+            "issuer": next(iter(servers), name) if settings.admin else None,
+            "serves": any(share.server == name for share in guarded.values()),
+            "mounts": bool(mounts),
+            "servers": {address: names[owner] for address, owner in sorted(owners.items()) if owner in names},
+        }
+    return realm
+
+
+def _realm(lab: Lab, settings: Kerberos, problems: Problems) -> Planned:
+    kind = settings.type or ("ad" if lab.directory and lab.directory.type == "ad" else "mit")
+    admin_server = settings.admin_server or settings.kdcs[0].partition(":")[0]
+    if bool(settings.keytabs) == bool(settings.admin) and not problems.reported(f"{_PATH}.admin"):
+        problems.error(_PATH, "hosts need keytabs from one source", "Give exactly one of `keytabs` and `admin`.")
+    if settings.realm != settings.realm.upper():
+        reason = "a realm's case matters, and nearly all are in capitals"
+        report = problems.error if kind == "ad" else problems.warn
+        report(f"{_PATH}.realm", reason, f"Did you mean {settings.realm.upper()}?", found=settings.realm)
+    if kind == "ad" and settings.admin and _is_address(admin_server):
+        reason = "a domain controller is joined by its name"
+        problems.error(f"{_PATH}.admin_server", reason, "Give its DNS name.", found=admin_server)
+    return {
+        "realm": settings.realm,
+        "type": kind,
+        "domain": (settings.domain or settings.realm).lower(),
+        "kdcs": list(settings.kdcs),
+        "admin": settings.admin,
+        "admin_server": admin_server,
+        "time_servers": list(settings.time_servers),
+    }
+
+
+def full_name(host: str, domain: str) -> str:
+    return (host if "." in host else f"{host}.{domain}").lower()
+
+
+def _names(members: list[str], realm: Planned, problems: Problems) -> dict[str, str]:
+    names, holders = {name: full_name(name, realm["domain"]) for name in members}, dict[str, str]()
+    for name, full in names.items():
+        short = full.partition(".")[0]
+        if _is_address(name) or not re.fullmatch(r"[a-z0-9.-]+", full):
+            reason = "a principal needs a DNS name"
+        elif realm["type"] == "ad" and len(short) > _LONGEST_COMPUTER_NAME:
+            reason = f"Active Directory takes computer names of up to {_LONGEST_COMPUTER_NAME} characters"
+        elif (other := holders.setdefault(short if realm["type"] == "ad" else full, name)) != name:
+            reason = f"{other} would have the same principal"
+        else:
+            continue
+        problems.error("hosts", reason, "Rename the host, and keep its address in ansible_host.", found=name, host=name)
+    return names
+
+
+def _check_shares(lab: Lab, shares: list[PlannedShare], problems: Problems) -> None:
+    for share in (share for share in shares if share.declared.security != "sys"):
+        path, declared = f"lab_shares.{share.name}.security", share.declared
+        if declared.type == "beegfs":
+            problems.error(
+                path, "BeeGFS has no Kerberos", "Remove it, or serve the share over NFS.", found=declared.security
+            )
+            continue
+        if lab.declared.lab.get(_PATH) is None and not problems.reported(_PATH):
+            problems.error(path, "the lab has no realm", f"Add {_PATH}.", found=declared.security)
+        if declared.home and lab.people.roster:
+            reason = "a roster's people log in without a ticket, so they could not enter their home"
+            problems.error(path, reason, "Remove `home`, or use a directory.", found=declared.security)
+        if declared.source and _is_address(share.server):
+            reason = "the server's principal is then found by a reverse look-up of its address"
+            problems.warn(path, reason, "Write its DNS name in `source`.", found=declared.security)
+        elif not declared.source and not lab.people.roster and lab.people.directory is None:
+            reason = "the server treats a principal as nobody unless it has an account of that name"
+            problems.warn(
+                path, reason, "Add lab_people, unless it gets accounts by other means.", found=declared.security
+            )
+        _check_neighbours(share, shares, problems)
+
+
+def _check_neighbours(share: PlannedShare, shares: list[PlannedShare], problems: Problems) -> None:
+    own = share.declared.security
+    for other in shares if share.volume_mount else ():
+        is_beside = (other.server, other.volume_mount) == (share.server, share.volume_mount) and other.clients
+        if is_beside and SECURITY.index(theirs := other.declared.security) < SECURITY.index(own):
+            reason = (
+                f"share {other.name} exports the same filesystem with {theirs}, and a client of that can reach these "
+                f"files by their handles, which undoes {own}"
+            )
+            fix = f"Give {other.name} `security: {own}`, or a volume of its own."
+            problems.warn(f"lab_shares.{share.name}.security", reason, fix, found=own)
+
+
+def how_to_revoke(realm: Planned, host: str) -> str:
+    name = full_name(host, realm["domain"])
+    if realm["type"] == "ad":
+        return f"adcli delete-computer --domain={realm['realm'].lower()} {name.partition('.')[0].upper()}"
+    return f"kadmin -p {realm['admin'] or 'ADMIN'} delete_principal host/{name}@{realm['realm']}"

@@ -1,0 +1,3 @@
+---
+kerberos_password: ""
+kerberos_staged: false

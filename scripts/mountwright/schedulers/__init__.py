@@ -1,0 +1,1 @@
+"""What Kubernetes and Slurm need to know of the lab's shares."""
