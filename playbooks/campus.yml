@@ -1,5 +1,5 @@
 ---
-# A part of site.yml and retire.yml.
+# A part of site.yml and retire.yml. Either tag runs both, since logins end if SSSD and the keytab disagree.
 - name: Kerberos and the directory
   hosts: "{{ groups | default({}) | mountwright.storage.running }}"
   gather_facts: false
@@ -11,8 +11,8 @@
       ansible.builtin.include_role:
         name: mountwright.storage.kerberos
         apply:
-          tags: [kerberos]
-      tags: [kerberos]
+          tags: [kerberos, people]
+      tags: [kerberos, people]
       vars:
         kerberos_host: "{{ planned.kerberos or {} }}"
         kerberos_password: "{{ lab_kerberos_password | default('') }}"
@@ -25,8 +25,8 @@
       ansible.builtin.include_role:
         name: mountwright.storage.directory
         apply:
-          tags: [people]
-      tags: [people]
+          tags: [kerberos, people]
+      tags: [kerberos, people]
       vars:
         directory_settings: "{{ planned.directory or {} }}"
         directory_host: "{{ planned.accounts or {} }}"

@@ -21,5 +21,6 @@
       mountwright.storage.directory_compare:
         people: "{{ mountwright_members.people }}"
         groups: "{{ mountwright_members.groups }}"
+        empty_groups: "{{ mountwright_members.empty_groups }}"
       when: mountwright_lab.plan.hosts[inventory_hostname].directory is not none and preflight_machine.has_roster
       timeout: 300

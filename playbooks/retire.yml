@@ -20,6 +20,11 @@
         people_groups: "{{ mountwright_lab.plan.groups }}"
         people_host: "{{ planned.accounts }}"
         people_staged: "{{ planned.staged }}"
+    - role: mountwright.storage.directory
+      when: planned.retired and preflight_machine.has_directory
+      vars:
+        directory_settings: {}
+        directory_host: {}
     - role: mountwright.storage.model_library
       when: planned.retired
     - role: mountwright.storage.minio_client

@@ -11,7 +11,7 @@ samba-tool domain provision --realm=AD.TEST --domain=AD --server-role=dc --dns-b
   --adminpass=Admin-Password-1 --option='vfs objects = dfs_samba4 acl_xattr xattr_tdb' \
   --option='idmap config * : range = 30000-40000' --option='tls keyfile = /root/key.pem' \
   --option='tls certfile = /root/ca.pem' --option='tls cafile = /root/ca.pem'
-for user in reader Alice mallory gone; do samba-tool user create $user "$(echo $user | sed 's/./\u&/')-Password-1"; done
+for user in reader Alice mallory gone labadmin; do samba-tool user create $user "$(echo $user | sed 's/./\u&/')-Password-1"; done
 samba-tool user create bob Bob-Password-1 --given-name='Bøb,' --surname='(Jr.)'
 samba-tool user disable gone
 for group in 'GPU Lab' vision interns; do samba-tool group add "$group"; done

@@ -94,7 +94,7 @@ def key(name, version):
     parts = [b"R", *name.encode().split(b"/")]
     record = struct.pack(">H", len(parts) - 1) + b"".join(struct.pack(">H", len(part)) + part for part in parts)
     return keytabs.Key(
-        f"{name}@R", version, record + struct.pack(">IIBHH4sI", 1, 0, version % 256, 18, 4, b"abcd", version)
+        f"{name}@R", version, b"abcd", record + struct.pack(">IIBHH4sI", 1, 0, version % 256, 18, 4, b"abcd", version)
     )
 
 

@@ -22,7 +22,14 @@ def read(kind, *entries):
     for entry in entries:
         link.strategy.add_entry(*next(iter(entry.items())))
     link.bind()
-    settings = {"type": kind, "groups": ["lab"], "other_groups": ["absent"], "id_mapping": False, "quotas": {"a": 5}}
+    settings = {
+        "type": kind,
+        "groups": ["lab"],
+        "other_groups": ["absent"],
+        "id_mapping": False,
+        "min_id": 5,
+        "quotas": {"a": 5},
+    }
     members = Members(settings, lambda wanted, attributes: search_all(link, "mock", "dc=x", wanted, attributes))
     return members.read(), " ".join(members.remarks)
 

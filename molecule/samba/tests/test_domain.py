@@ -14,7 +14,7 @@ def test_members_of_nested_groups_log_in_with_a_ticket_and_own_their_home(twin, 
     for user in ("alice", "bob"):
         done = log_in(desk, user, f"{user.title()}-Password-1", "stat -c %U .; klist")
         assert (done.stdout.split()[0], "krbtgt/AD.TEST" in done.stdout) == (user, True), done.stderr
-    for user in ("mallory", "gone"):
+    for user in ("mallory", "gone", "labadmin"):
         assert log_in(desk, user, f"{user.title()}-Password-1", "true").returncode == 255
     assert sorted(twin.host(desk).file("/home").listdir()) == ["alice", "bob", "labadmin"]
 

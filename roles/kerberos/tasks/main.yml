@@ -32,6 +32,8 @@
         host: "{{ kerberos_host }}"
         password: "{{ kerberos_password | trim }}"
       delegate_to: "{{ kerberos_host.issuer | default(inventory_hostname, true) }}"
+      vars:
+        ansible_pipelining: true  # so that the password is in no file
       register: __kerberos_issued
       no_log: true
       throttle: 4

@@ -38,12 +38,16 @@ def _expected(mount: dict[str, Any]) -> tuple[str, ...]:
     )
 
 
+def _node_names(host: str) -> list[str]:
+    return list(dict.fromkeys([host, host.partition(".")[0]]))
+
+
 def health_check(plan: Plan) -> str:
     alike: dict[tuple[tuple[str, ...], ...], list[str]] = {}
     for name, host in plan["hosts"].items():
         if mounts := tuple(_expected(mount) for mount in host["mounts"] if not mount.get("pending")):
-            alike.setdefault(mounts, []).extend(dict.fromkeys([name, name.partition(".")[0]]))
-    retired = [name for name, host in plan["hosts"].items() if host["retired"]]
+            alike.setdefault(mounts, []).extend(_node_names(name))
+    retired = [each for name, host in plan["hosts"].items() if host["retired"] for each in _node_names(name)]
     return _render("health-check", alike=alike, retired=retired)
 
 

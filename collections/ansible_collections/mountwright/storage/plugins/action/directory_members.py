@@ -37,7 +37,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                         complaints[url] = fault
                 if not all(isinstance(fault, Unreachable) for fault in complaints.values()):
                     break
-            run.result.update(people=[], groups={}, problem=" ".join(map(str, complaints.values())))
+            run.result.update(people=[], groups={}, empty_groups=[], problem=" ".join(map(str, complaints.values())))
             run.warn(f"{run.result['problem']} Accounts and folders stay as they are.")
 
         return attempt(self, work, "Directory")

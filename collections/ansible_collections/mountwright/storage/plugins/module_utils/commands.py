@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, BinaryIO
 
 from .faults import Fault, TimedOut
 
@@ -35,6 +35,10 @@ def installed(program: str) -> bool:
     return shutil.which(program, path=_PATH) is not None
 
 
+def _in_memory() -> BinaryIO:
+    return os.fdopen(os.memfd_create("input"), "w+b")
+
+
 def execute(
     *words: str,
     seconds: int = 60,
@@ -46,7 +50,8 @@ def execute(
     if not installed(words[0]):
         raise Fault(f"{words[0]} is not installed. Run site.yml on this host, without --check.")
     # Files, not pipes: a child that is stuck on a dead mount would hold a pipe, and with it the run, open.
-    with tempfile.TemporaryFile() as text, tempfile.TemporaryFile() as errors, tempfile.TemporaryFile() as given:
+    # Its input stays in memory, since it may be a password.
+    with tempfile.TemporaryFile() as text, tempfile.TemporaryFile() as errors, _in_memory() as given:
         given.write(stdin.encode())
         given.seek(0)
         child = subprocess.Popen(

@@ -12,10 +12,13 @@ options:
     description: Their numbers, by name.
     type: dict
     required: true
+  empty_groups:
+    description: Those that showed no member.
+    type: list
 """
 
-from ..module_utils.adapter import ITEMS, MAPPING, run_module
+from ..module_utils.adapter import ITEMS, MAPPING, WORDS, run_module
 from ..module_utils.people.directory import compare
 
 if __name__ == "__main__":
-    run_module(compare, people=ITEMS, groups=MAPPING)
+    run_module(compare, people=ITEMS, groups=MAPPING, empty_groups=WORDS)

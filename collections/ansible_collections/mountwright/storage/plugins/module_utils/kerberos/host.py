@@ -66,7 +66,7 @@ def converge(
     _keep_services(run, host)
     if not run.check_mode:
         checks.require_services(host)
-        if keytab and run.changes:
+        if keytab and host["issuer"]:
             tickets.prove(host["principals"])
 
 
@@ -88,6 +88,9 @@ def _install(run: Run, host: dict[str, Any], keys: list[keytabs.Key]) -> None:
         raise Fault(f"Wrong name: the keytab holds {held}, and this host is {', '.join(missing)}. Have it made anew.")
     found = keytabs.on_host()
     if not set(keys) <= set(found) or KEYTAB.stat().st_mode & 0o007:
+        # Keys that we have just issued are the only ones that can work. A supplied file may be older than the host's.
+        if host["keytab"] and not run.check_mode:
+            tickets.prove(host["principals"], keytab=keytabs.encoded(keys))
         # They hold tickets of the old key. Stopped first, so that the next run starts them if this one dies.
         for unit in sorted(systemd.active([CLIENT_SERVICE])):
             run.command(f"stop {unit}", "systemctl", "stop", unit)
@@ -130,8 +133,8 @@ def _withdraw(owned: OwnedFiles) -> None:
     own = {line[len(_OWN_PRINCIPAL) :] for line in read(CONFIG).splitlines() if line.startswith(_OWN_PRINCIPAL)}
     found = keytabs.on_host()
     # Active Directory gives all of a computer's names one key.
-    is_computer = any("$@" in name for name in own)
-    if (kept := [key for key in found if key.principal not in own and not is_computer]) != found:
+    secrets = {key.secret for key in found if key.principal in own}
+    if (kept := [key for key in found if key.secret not in secrets]) != found:
         action = partial(replace, KEYTAB, keytabs.encoded(kept), 0o600) if kept else KEYTAB.unlink
         run.do(f"take this host's keys out of {KEYTAB}", action)
     _keep_include(run, wanted=False)

@@ -35,7 +35,8 @@ def _add(host: dict[str, Any], password: str, session: dict[str, str], path: str
         added = execute(*kadmin, "add_principal", "-randkey", principal, env=session, check=False)
         if added.code and "already exists" not in added.complaint:
             raise Fault(added.complaint)
-        # With new keys, which ends every earlier copy.
+    # With new keys, which ends every earlier copy. So it comes last, and the one that the host logs in with last of all.
+    for principal in reversed(host["principals"]):
         execute(*kadmin, "ktadd", "-k", path, principal, env=session)
 
 
@@ -51,4 +52,5 @@ def _join(host: dict[str, Any], password: str, session: dict[str, str], path: st
     }
     words = [f"--{option}={value}" for option, value in options.items()]
     words += ["--service-name=nfs"] * (len(host["principals"]) > 1)
+    session = {**session, "KRB5_CONFIG": "/etc/krb5.conf"}  # adcli drops a list of files
     execute("adcli", "join", "--stdin-password", *words, stdin=password, env=session, seconds=300)

@@ -15,6 +15,7 @@ KEYTAB, _START = Path("/etc/krb5.keytab"), b"\x05\x02"
 class Key(NamedTuple):
     principal: str
     version: int
+    secret: bytes
     record: bytes
 
 
@@ -26,7 +27,7 @@ def _key(record: bytes) -> Key:
         at = end
     short_version, _, length = struct.unpack_from(">8xBHH", record, at)
     long_version = int.from_bytes(record[at + 13 + length :][:4], "big")
-    return Key(f"{'/'.join(names[1:])}@{names[0]}", long_version or short_version, record)
+    return Key(f"{'/'.join(names[1:])}@{names[0]}", long_version or short_version, record[at + 13 :][:length], record)
 
 
 def parse(content: bytes, name: object) -> list[Key]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..commands import Output, execute
 from ..faults import Fault, TimedOut
+from .keytabs import KEYTAB
 
 _SECONDS = 60
 
@@ -58,11 +59,14 @@ def _ask(principal: str, session: dict[str, str], *words: str) -> Output:
     return done
 
 
-def prove(principals: list[str], services: list[str] | None = None) -> None:
+def prove(principals: list[str], services: list[str] | None = None, keytab: bytes = b"") -> None:
     """Logs in with the first, decrypts a ticket for each other one, and gets a ticket for each service."""
     with private_session() as session:
-        _ask(principals[0], session, "kinit", "-k", "--", principals[0])
+        path = Path(session["TMPDIR"], "keytab") if keytab else KEYTAB
+        if keytab:
+            path.write_bytes(keytab)
+        _ask(principals[0], session, "kinit", "-kt", str(path), "--", principals[0])
         for own in principals[1:]:
-            _ask(own, session, "kvno", "-k", "/etc/krb5.keytab", "--", own)
+            _ask(own, session, "kvno", "-k", str(path), "--", own)
         for service in services or ():
             _ask(service, session, "kvno", "--", service)

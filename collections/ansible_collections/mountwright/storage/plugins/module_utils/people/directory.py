@@ -35,9 +35,15 @@ def differences(databases: Databases, people: list[Person], groups: dict[str, in
             yield f"The group {name} is {number} from the roster, and {groups[name]} in the directory."
 
 
-def compare(run: Run, people: list[Person], groups: dict[str, int]) -> None:
+def compare(run: Run, people: list[Person], groups: dict[str, int], empty_groups: list[str]) -> None:
     databases = Databases(_ETC)
-    if not people and accounts.lock_leavers(databases, []):
+    has_open_accounts = bool(accounts.lock_leavers(databases, []))  # in memory only
+    if empty_groups and has_open_accounts:
+        raise Fault(
+            f"The directory shows nobody in {', '.join(empty_groups)}, so its people's accounts from the roster would be "
+            "locked. Nothing was changed. Let bind_dn read that group, or take it out of `groups`."
+        )
+    if not people and has_open_accounts:
         raise Fault(
             "The roster's accounts cannot be compared with a directory that gave no answer. Nothing was changed."
         )
@@ -61,7 +67,7 @@ def converge(
     if not directory:
         directory_config.remove(run)
         return
-    compare(run, people, groups)
+    compare(run, people, groups, [])
     OwnedFiles(run, "directory").require_free(directory_config.CONFIG)
     packages.converge(run, names, start_services=False)
     directory_config.keep(run, files["config"], files["authority"], password, staged)

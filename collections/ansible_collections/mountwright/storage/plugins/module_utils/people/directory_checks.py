@@ -18,7 +18,7 @@ from ..files import read
 from ..verdicts import Check, Verdict
 from .accounts import Person
 from .databases import Database
-from .directory_config import AUTHORITY, CONFIG, SERVICE
+from .directory_config import AUTHORITY, CONFIG, SERVICE, hides_local_logins, local_logins
 from .logins import for_some
 
 _START_TLS = b"0\x1d\x02\x01\x01w\x18\x80\x161.3.6.1.4.1.1466.20037"
@@ -39,6 +39,8 @@ def _logins(directory: dict[str, Any], allows_logins: bool) -> Verdict:
         return "fault", "In /etc/nsswitch.conf, `passwd` must have `files` first and `sss` after it. Put that back."
     if not re.search(r"^account.*pam_sss", read("/etc/pam.d/common-account"), re.MULTILINE):
         return "fault", "PAM does not ask SSSD, so the groups limit nobody. Run `pam-auth-update --enable sss`."
+    if not hides_local_logins():
+        return "fault", "This host's own accounts have changed, and a namesake could log in as one. Run site.yml."
     groups = ", ".join(directory["groups"])
     if (f"\nsimple_allow_groups = {groups}\n" if allows_logins else "\naccess_provider = deny\n") not in read(CONFIG):
         return "fault", "SSSD lets in others than the inventory says. Run site.yml."
@@ -71,7 +73,9 @@ def _servers(directory: dict[str, Any]) -> Verdict:
 
 
 def knows(people: list[Person]) -> Verdict:
-    sample = {each["user"]: str(each["uid"]) for each in (people[0], people[len(people) // 2], people[-1])}
+    local = set(local_logins())
+    asked = [each for each in people if each["user"] not in local]
+    sample = {each["user"]: str(each["uid"]) for each in asked[:: len(asked) // 3 + 1]}
     lines = execute("getent", "--service=sss", "passwd", *sample, seconds=120, check=False).text.splitlines()
     found = {fields[0]: fields[2] for fields in (line.split(":") for line in lines)}
     for user, uid in sample.items():

@@ -9,12 +9,29 @@ from .. import systemd
 from ..commands import execute
 from ..files import Opaque, OwnedFiles, keep_opaque, read
 from ..run import Run
+from . import accounts
+from .databases import Databases
 
 NESTING = 8
 """As `ldap_group_nesting_level` in sssd.conf.j2."""
 SERVICE = "sssd.service"
 CONFIG, AUTHORITY = Path("/etc/sssd/sssd.conf"), Path("/etc/mountwright/directory-ca.crt")
-_LOGIN = Path("/etc/sssd/conf.d/mountwright-login.conf")
+_LOGIN, _FILTER = (Path(f"/etc/sssd/conf.d/mountwright-{name}.conf") for name in ("login", "local"))
+
+
+def local_logins() -> list[str]:
+    """SSSD must not know these. A namesake on the campus could log in as one, and an outage would slow their login."""
+    databases = Databases(Path("/etc"))
+    with_shell = {name for name, row in databases.passwd.rows.items() if not row[-1].endswith(("nologin", "false"))}
+    return sorted(with_shell - accounts.ours(databases).keys())
+
+
+def _filter() -> str:
+    return f"[nss]\nfilter_users = {', '.join(local_logins())}\n"
+
+
+def hides_local_logins() -> bool:
+    return read(_FILTER).endswith(_filter())
 
 
 def _is_private(path: Path) -> bool:
@@ -33,10 +50,11 @@ def keep(run: Run, config: str, authority: str, password: str, staged: bool) -> 
     has_config = owned.is_current(CONFIG, config) and _is_private(CONFIG)
     has_login = read(_LOGIN) == login and _is_private(_LOGIN)
     has_authority = owned.is_current(AUTHORITY, authority) if authority else not AUTHORITY.exists()
-    if not (is_current := has_config and has_login and has_authority):
+    if not (is_current := has_config and has_login and has_authority and hides_local_logins()):
         _stop(run)  # first, so that an interrupted run leaves none with old settings
         owned.write(AUTHORITY, authority) if authority else owned.remove(AUTHORITY)
         keep_opaque(run, _LOGIN, Opaque(login.encode()) if login else None)
+        owned.write(_FILTER, _filter(), 0o600)
         owned.write(CONFIG, config, 0o600)
     if not run.check_mode and not systemd.is_enabled(SERVICE):
         run.command(f"enable {SERVICE}", "systemctl", "enable", SERVICE)
@@ -65,5 +83,5 @@ def remove(run: Run) -> None:
         *sorted(Path("/var/lib/sss").glob("mc/*")),
     ]:
         keep_opaque(run, path, None)
-    owned.remove(AUTHORITY)
-    owned.remove(CONFIG)
+    for path in (AUTHORITY, _FILTER, CONFIG):
+        owned.remove(path)

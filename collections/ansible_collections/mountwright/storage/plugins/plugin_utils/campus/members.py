@@ -126,20 +126,22 @@ class Members:
         if not (sound := self._without_doubles(list(people.values()))):
             raise Fault(" ".join(["The directory shows nobody in the lab's groups.", *self.remarks[:3]]))
         numbers = {name: self._number(group, "gidNumber") for name, group in groups.items()}
-        return {"people": sound, "groups": {name: number for name, number in numbers.items() if number}}
+        return {
+            "people": sound,
+            "groups": {name: number for name, number in numbers.items() if number},
+            "empty_groups": [name for name in wanted if not any(name in each["groups"] for each in sound)],
+        }
 
     def _person(self, user: Found) -> dict[str, Any] | None:
         names = [self._spelt(each) for each in user.all("sAMAccountName" if self.is_ad else "uid")] or [""]
         name = next((each for each in names if each.lower() == parts_of(user.dn)[0][1]), names[0])
         uid, gid = self._number(user, "uidNumber"), self._primary_group(user)
-        if (
-            not re.fullmatch(r"\w[\w.-]{0,63}", name, re.ASCII)
-            or not uid
-            or not gid
-            or uid < 1000
-            or uid in (65534, 65535)
-        ):
-            self.remarks.append(f"{show(user.dn)} gets no folder: it needs a plain login, a UID from 1000 and a GID.")
+        least = self.directory["min_id"]
+        is_numbered = uid and gid and uid >= max(least, 1000) and gid >= least and uid not in (65534, 65535)
+        if not is_numbered or not re.fullmatch(r"\w[\w.-]{0,63}", name, re.ASCII):
+            self.remarks.append(
+                f"{show(user.dn)} gets no folder: it needs a plain login, a UID and a GID from `min_id`."
+            )
             return None
         return {
             "user": name,

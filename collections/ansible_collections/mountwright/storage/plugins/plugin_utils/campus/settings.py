@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from .. import spellings as read
-from ..model import Entry, Flag, Text
+from ..model import Entry, Flag, Text, within
 from ..spellings import BadValue
 
 _HOST = r"[A-Za-z0-9]([A-Za-z0-9.-]{0,251}[A-Za-z0-9])?"
@@ -59,6 +59,8 @@ class Directory(Entry):
     """An account that can only read, with `lab_directory_password`. By default the search is anonymous."""
     id_mapping: Flag | None = None
     """With `ad`: numbers follow from SIDs, as SSSD makes them by default. `false` uses `uidNumber` and `gidNumber`."""
+    min_id: Annotated[int, within(100, 2**31 - 1, "lower numbers give rights on every host")] = 1000
+    """Users and groups with a lower number are ignored, and so are users with such a primary group."""
     quotas: Any = None
     """User: size, or `none`, instead of a share's `user_quota`."""
 

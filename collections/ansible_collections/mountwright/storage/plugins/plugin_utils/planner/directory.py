@@ -36,8 +36,4 @@ def plan_directory(lab: Lab, problems: Problems) -> dict[str, Any]:
         "ca_file": directory.ca_file and lab.path(directory.ca_file),
         "id_mapping": is_ad and directory.id_mapping is not False,
         "quotas": {spelt(user): reader.value(_quota, size, f"{PATH}.quotas.{user}") for user, size in quotas.items()},
-        # SSSD never asks for these, so they log in at once while the directory is down.
-        "local_users": sorted(
-            {"root", *(user for host, user in lab.declared.logins.items() if host not in lab.switches)}
-        ),
     }
