@@ -6,9 +6,9 @@ from nfs_pair import COLD, on, pair
 
 from mountwright.twin.lifecycle import Twin
 
-MIB, PAIRS = 192, 7
+PAIRS = 7
 # What cat and cp ask for at a time, and the largest read of NFS, up to which the kernel stretches a stock read-ahead.
-BLOCKS = ("128K", "1M")
+MIB_BY_BLOCK = {"128K": 192, "1M": 256}
 # Only one is mounted at a time, since a second mount of a server would share the connections of the first.
 MOUNTS = {
     "ours": ("systemctl start shared-data.mount; sleep 5", "/shared/data", "systemctl stop shared-data.mount"),
@@ -20,13 +20,13 @@ def megabytes_a_second(twin: Twin, kind: str, block: str) -> float:
     mount, path, unmount = MOUNTS[kind]
     on(twin, "store-1", COLD)
     said = on(twin, "desk-2", f"{COLD}; {mount}; dd if={path}/file of=/dev/null bs={block} 2>&1; {unmount}")
-    return MIB * 2**20 / 1e6 / float(said.split(", ")[-2].split()[0])
+    return MIB_BY_BLOCK[block] * 2**20 / 1e6 / float(said.split(", ")[-2].split()[0])
 
 
 def measure(twin: Twin) -> None:
-    on(twin, "store-1", f"head -c {MIB}M /dev/urandom >/srv/pool/data/file")
     on(twin, "desk-2", MOUNTS["ours"][2])
-    for block in BLOCKS:
+    for block, mebibytes in MIB_BY_BLOCK.items():
+        on(twin, "store-1", f"head -c {mebibytes}M /dev/urandom >/srv/pool/data/file")
         pairs = [{kind: megabytes_a_second(twin, kind, block) for kind in MOUNTS} for _ in range(PAIRS)]
         rates = {kind: sorted(each[kind] for each in pairs) for kind in MOUNTS}
         for kind, own in rates.items():

@@ -1,7 +1,10 @@
 # A domain with nested groups, a disabled account and a name that needs escaping.
 set -eu
 cd /root
-systemctl disable --now smbd nmbd winbind samba-ad-dc
+export LC_ALL=C.UTF-8
+apt-get install --yes --no-install-recommends openssl
+systemctl disable smbd nmbd winbind samba-ad-dc
+systemctl kill --signal=KILL smbd nmbd winbind || :
 rm /etc/samba/smb.conf
 openssl req -x509 -newkey rsa:2048 -nodes -days 30 -subj /CN=dc.ad.test -addext subjectAltName=DNS:dc.ad.test \
   -keyout key.pem -out ca.pem
@@ -12,7 +15,8 @@ samba-tool domain provision --realm=AD.TEST --domain=AD --server-role=dc --dns-b
   --option='idmap config * : range = 30000-40000' --option='tls keyfile = /root/key.pem' \
   --option='tls certfile = /root/ca.pem' --option='tls cafile = /root/ca.pem'
 for user in reader Alice mallory gone labadmin; do samba-tool user create $user "$(echo $user | sed 's/./\u&/')-Password-1"; done
-samba-tool user create bob Bob-Password-1 --given-name='Bøb,' --surname='(Jr.)'
+samba-tool user create bob Bob-Password-1 --given-name=Bob --surname='(Jr.)'
+samba-tool user rename bob --force-new-cn='Bøb\, (Jr.)'
 samba-tool user disable gone
 for group in 'GPU Lab' vision interns; do samba-tool group add "$group"; done
 samba-tool group addmembers 'GPU Lab' Alice,vision,gone

@@ -35,7 +35,7 @@ def _add(host: dict[str, Any], password: str, session: dict[str, str], path: str
         added = execute(*kadmin, "add_principal", "-randkey", principal, env=session, check=False)
         if added.code and "already exists" not in added.complaint:
             raise Fault(added.complaint)
-    # With new keys, which ends every earlier copy. So it comes last, and the one that the host logs in with last of all.
+    # With new keys, which ends every earlier copy. So it comes last, and the host's own login last of all.
     for principal in reversed(host["principals"]):
         execute(*kadmin, "ktadd", "-k", path, principal, env=session)
 

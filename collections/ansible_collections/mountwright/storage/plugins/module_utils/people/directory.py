@@ -40,7 +40,7 @@ def compare(run: Run, people: list[Person], groups: dict[str, int], empty_groups
     has_open_accounts = bool(accounts.lock_leavers(databases, []))  # in memory only
     if empty_groups and has_open_accounts:
         raise Fault(
-            f"The directory shows nobody in {', '.join(empty_groups)}, so its people's accounts from the roster would be "
+            f"The directory shows nobody in {', '.join(empty_groups)}, so their accounts from the roster would be "
             "locked. Nothing was changed. Let bind_dn read that group, or take it out of `groups`."
         )
     if not people and has_open_accounts:
