@@ -221,3 +221,10 @@ def test_names_with_a_falling_loss_go_by_time(tiers):
     for name, seconds in (("loss0.91-step100", 60), ("loss0.42-step200", 0)):
         age(plant(local / name, saved(0)), seconds)
     assert latest(local) == f"{local}/loss0.42-step200"
+
+
+def test_an_empty_list_of_expected_files_is_not_taken_for_none(tiers):
+    local, pool, _ = tiers
+    assert (
+        ".expected" in labdata("drain", plant(local / "1", saved(1) | {".expected": b""}).parent, pool, code=1).stderr
+    )

@@ -9,9 +9,10 @@ from .failures import WrongInput
 def setting(name: str) -> str:
     if given := os.environ.get(f"LABDATA_{name.upper()}"):
         return given
-    path, parser = os.environ.get("LABDATA_CONFIG", "/etc/labdata.conf"), configparser.ConfigParser(interpolation=None)
+    path = os.environ.get("LABDATA_CONFIG", "/etc/labdata.conf")
+    parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=["#", ";"])
     try:
         parser.read(path, encoding="utf-8-sig")
     except (configparser.Error, UnicodeError):
         raise WrongInput(f"{path} is not `name = value` lines under [labdata], in UTF-8. Run site.yml.") from None
-    return parser.get("labdata", name, fallback="")
+    return parser.get("labdata", name, fallback="").strip("\"'")

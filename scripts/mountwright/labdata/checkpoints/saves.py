@@ -77,7 +77,7 @@ def save_in(folder: Path, found: list[Found], marker: str) -> Save | None:
 def _named_in(path: Path) -> dict[str, int]:
     lines = path.read_text("utf-8-sig", "surrogateescape").splitlines()
     names = [line.strip().removeprefix("./") for line in lines if line.strip()]
-    if odd := [name for name in names if not is_inside(name)]:
+    if odd := [name for name in names or [""] if not is_inside(name)]:
         raise Failure(
             f"{path} lists {odd[0]!r}. Write one file on each line in UTF-8, named from the checkpoint's top."
         )

@@ -60,7 +60,7 @@ def size(low: int, high: int, example: str) -> Callable[[object], int]:
     """TB is 10^12 bytes; TiB, and a bare T as in df and xfs_quota, are 2^40."""
 
     def read(value: object) -> int:
-        parts = _SIZE.fullmatch(text(value))
+        parts = _SIZE.fullmatch(" ".join(text(value).split()))  # a pasted size may have a no-break space
         if not parts:
             raise BadValue("this is not a size", f"Write a number and a unit, such as {example}; decimals take a dot.")
         number, prefix, binary, suffix = parts.groups()

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-import pwd
 import uuid
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,6 +18,7 @@ from ..mount_table import mounts
 from ..own_units import OwnUnit, install_masked
 from ..records import Record
 from ..run import Run
+from ..service_users import keep_user
 from ..verdicts import verdict_of
 from .checks import Server
 from .places import SERVER, SERVER_KEYS, SERVER_PROGRAM, SERVER_SETTINGS, WEB, WRITER
@@ -49,7 +48,7 @@ def converge(
         return
     install_masked(run, ["nginx"])
     packages.converge(run, [name for name in names if name != "nginx"], start_services=False)
-    owner = _keep_user(run, uid)
+    owner = keep_user(run, _USER, uid, "/nonexistent", "archive_uid")
     if not staged:
         _prepare_drives(run, server["drives"], owner)
         port = int(urlsplit(server["url"]).port or 0)
@@ -61,17 +60,6 @@ def converge(
     web.keep({_LINK_SECRET: secret, _NGINX: files["nginx"], systemd.UNITS / WEB: files["web"]}, staged)
     if not staged and not run.check_mode:
         _await_service(server)
-
-
-def _keep_user(run: Run, uid: int) -> tuple[int, int]:
-    """With a fixed number, so that the drives are still its own after a reinstall."""
-    with suppress(KeyError):
-        return pwd.getpwnam(_USER)[2:4]
-    with suppress(KeyError):
-        raise Fault(f"The archive's UID {uid} belongs to {pwd.getpwuid(uid).pw_name}. Set archive_uid to a free one.")
-    options = ["--system", "--user-group", f"--uid={uid}", "--home-dir=/nonexistent", "--shell=/usr/sbin/nologin"]
-    run.command(f"add the user {_USER}", "useradd", *options, _USER)
-    return (uid, uid) if run.check_mode else pwd.getpwnam(_USER)[2:4]
 
 
 def _prepare_drives(run: Run, drives: dict[str, str], owner: tuple[int, int]) -> None:

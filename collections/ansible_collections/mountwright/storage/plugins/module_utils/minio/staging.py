@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import pwd
 import shutil
 import socket
 from contextlib import suppress
@@ -18,6 +17,7 @@ from ..commands import execute, within
 from ..faults import Fault
 from ..files import read, replace
 from ..run import Run
+from ..service_users import keep_user
 from . import drives, installation
 from .installation import PLACES, SECRET, STAGE, USER, Cluster
 from .survey import describe
@@ -40,7 +40,7 @@ def stage(
 ) -> None:
     apt.converge(run, packages, not cluster["staged"])
     clock.ensure_daemon(run, time_packages, not cluster["staged"])
-    owner, mounts = _account(run, uid), cluster["servers"][host]["drives"]
+    owner, mounts = keep_user(run, USER, uid, "/run/minio", "minio_server_uid"), cluster["servers"][host]["drives"]
     if not cluster["staged"]:
         _require_names_lead_to_servers(cluster)
         run.result["new_drive"] = drives.prepare(run, mounts, owner)
@@ -74,17 +74,6 @@ def _diff(name: str, text: str) -> dict[str, str] | None:
         return None
     path = str(PLACES[name])
     return {"before_header": path, "after_header": path, "before": read(path), "after": text}
-
-
-def _account(run: Run, uid: int) -> tuple[int, int]:
-    """With a fixed number, so that the drives are still the user's after a reinstall."""
-    with suppress(KeyError):
-        return pwd.getpwnam(USER)[2:4]
-    with suppress(KeyError):
-        raise Fault(f"MinIO's UID {uid} belongs to {pwd.getpwuid(uid).pw_name}. Set minio_server_uid to a free one.")
-    options = ["--system", "--user-group", f"--uid={uid}", "--home-dir=/run/minio", "--shell=/usr/sbin/nologin"]
-    run.command(f"add the user {USER}", "useradd", *options, USER)
-    return (uid, uid) if run.check_mode else pwd.getpwnam(USER)[2:4]
 
 
 def _require_names_lead_to_servers(cluster: Cluster) -> None:
