@@ -215,3 +215,17 @@ def test_a_catalogue_that_is_newer_or_damaged_is_refused_and_left(tmp_path):
         with pytest.raises(Failure, match=name + " (has schema 2|is damaged)"):
             Catalogue(tmp_path / name)
     assert contents_of(tmp_path) == before
+
+
+def test_a_disk_that_a_booting_server_has_yet_to_mount_is_not_lost(tmp_path, monkeypatch):
+    head, shelf = Head(Catalogue(tmp_path / "c"), {"a": "url"}, "", ""), drives.Shelf({"1": str(tmp_path)})
+    monkeypatch.setattr(head, "_ask", lambda *_, **__: shelf.states())
+    head.catalogue.locate([{"id": "disk", "server": "a", "slot": "1"}])
+    head.catalogue.record("disk", [{"name": "f", "bytes": 1, "sha256": "", "written_at": 0}])
+    head.catalogue.indexed("disk", 0)
+    monkeypatch.setattr(drives, "is_booting", lambda: True)
+    assert list(head.forget()) == []
+    with pytest.raises(Failure, match="booted"):
+        next(head.lost())
+    monkeypatch.setattr(drives, "is_booting", lambda: False)
+    assert [each["name"] for each in head.lost()] == ["f"]

@@ -60,7 +60,7 @@ def test_it_boots_with_a_dead_disk_and_takes_a_new_one(twin, shelf, login, said)
         disk.truncate(0)
         disk.truncate(size)
     twin.reboot("shelf-2")
-    assert login("until labdata archive list none; do sleep 3; done; labdata archive lost") == lost
+    assert login("until labdata archive lost >lost; do sleep 3; done; cat lost") == lost
     assert shelf.file("/srv/drives/2").listdir() == []
     words = ["apply", "--limit=shelf-2", "--tags=volumes,archive"]
     assert f"--erase {disk_path(serial)}" in said(twin.mountwright(*words), "warnings")

@@ -57,7 +57,7 @@ CAMPUS.TEST = {
   default_principal_flags = +preauth
 }
 END
-echo 'lab/admin@CAMPUS.TEST aci */*.campus.test@CAMPUS.TEST' >/etc/krb5kdc/kadm5.acl
+printf 'lab/admin@CAMPUS.TEST aci %s/*@CAMPUS.TEST\n' host nfs >/etc/krb5kdc/kadm5.acl
 sed -i 's/default_realm = .*/default_realm = CAMPUS.TEST/' /etc/krb5.conf
 kdb5_util create -s -P master >/dev/null
 for user in alice bob carol mallory; do kadmin.local add_principal -pw "$user-password" "$user"; done

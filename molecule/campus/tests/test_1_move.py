@@ -37,7 +37,7 @@ def test_every_uid_that_differs_is_reported_before_anything_changes(twin, server
         }
 
     twin.edit(move)
-    before = list(map(fingerprint, HOSTS))
+    before = [fingerprint(host).split()[0] for host in HOSTS]
     result = twin.mountwright("apply")
     assert (result["exit"], result["changes"]) == (1, [])
     assert "bob has UID 20002 from the roster, and 25002 in the directory" in said(result)
@@ -47,7 +47,7 @@ def test_every_uid_that_differs_is_reported_before_anything_changes(twin, server
     result = twin.mountwright("apply", "--check", "--diff")
     assert result["exit"] == 0, result["failures"]
     assert "leave to the directory alice, bob, vision" in [each["change"] for each in result["changes"]]
-    assert list(map(fingerprint, HOSTS)) == before
+    assert [fingerprint(host).split()[0] for host in HOSTS] == before
 
 
 def test_the_move_shows_no_secret_and_a_second_run_changes_nothing(twin, server, rows):

@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import secrets
+import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -18,6 +19,16 @@ from .protocol import Record, Refusal
 _CHECKSUM = "user.sha256"
 _PROBE_SECONDS = 20  # enough for a disk to spin up
 _STALE_SECONDS = 3600
+
+
+def is_booting() -> bool:
+    """The service starts before the disks are mounted, so that it waits for no dead one."""
+    if not os.path.isdir("/run/systemd/system"):
+        return False
+    with suppress(OSError, subprocess.TimeoutExpired):
+        asked = subprocess.run(["systemctl", "is-system-running"], capture_output=True, timeout=5, check=False)
+        return asked.stdout.strip() not in (b"running", b"degraded", b"maintenance")
+    return True
 
 
 class Drive:
@@ -93,10 +104,12 @@ class Shelf:
     def __init__(self, mounts: Mapping[str, str]) -> None:
         self.drives = {slot: Drive(slot, mount) for slot, mount in mounts.items()}
         self._threads, self._lock = ThreadPoolExecutor(len(mounts) or 1), Lock()
+        self._is_booting = True
         self._probes: dict[str, tuple[Future[Record], float]] = {}
 
     def states(self) -> list[Record]:
         """A disk that hangs costs one thread, and is waited for once."""
+        may_come = self._is_booting = self._is_booting and is_booting()  # first, or a late mount could fall between
         with self._lock:
             for slot, drive in self.drives.items():
                 if slot not in self._probes or self._probes[slot][0].done():
@@ -104,10 +117,11 @@ class Shelf:
             probes = dict(self._probes)
         for probe, deadline in probes.values():
             wait([probe], max(deadline - time.monotonic(), 0))
-        return [
+        states = [
             probe.result() if probe.done() else {"slot": slot, "fault": f"it did not answer in {_PROBE_SECONDS} s"}
             for slot, (probe, _) in probes.items()
         ]
+        return [each | {"may_come": may_come} if "fault" in each else each for each in states]
 
     def drive(self, slot: str, identity: str) -> Drive:
         if slot not in self.drives or self.drives[slot].identity() != identity:

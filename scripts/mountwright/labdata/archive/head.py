@@ -26,6 +26,11 @@ class Survey:
     """Servers that did not answer. Their files are out of reach, and not known to be lost."""
     ended: float
 
+    @property
+    def undecided(self) -> set[str]:
+        """Servers of which it cannot be said yet which drives they have."""
+        return self.silent.keys() | {each["server"] for each in self.faults if each.get("may_come")}
+
 
 class Head:
     def __init__(self, catalogue: Catalogue, servers: Mapping[str, str], write_key: str, link_secret: str) -> None:
@@ -69,7 +74,7 @@ class Head:
             for row in known
             if not row["indexed"] and row["id"] in survey.drives.keys() - self._unreadable.keys()
         ]
-        return unread + sorted(survey.silent.keys() - {row["server"] for row in known})
+        return unread + sorted(survey.undecided - {row["server"] for row in known})
 
     def _require_whole_catalogue(self) -> Survey:
         """Otherwise a name would seem free, or a listing complete, when it is not."""
@@ -165,16 +170,14 @@ class Head:
 
     def _lost_drives(self, survey: Survey) -> list[Record]:
         known = self.catalogue.drives()
-        return [row for row in known if row["id"] not in survey.drives and row["server"] not in survey.silent]
+        return [row for row in known if row["id"] not in survey.drives and row["server"] not in survey.undecided]
 
     def lost(self) -> Iterator[Record]:
         survey = self.survey()
         for row in self._lost_drives(survey):
             yield from self.catalogue.on_drive(row["id"])
-        if survey.silent:
-            raise Refusal(
-                503, f"Nothing is known of the drives of {', '.join(survey.silent)}, which must answer first."
-            )
+        if servers := ", ".join(sorted(survey.undecided)):
+            raise Refusal(503, f"Nothing is known yet of the drives of {servers}. Try again once that has booted.")
         if unknown := self._unknown(survey):
             raise Refusal(
                 503, f"The list may lack files of {', '.join(unknown[:8])}, which the catalogue could not read."

@@ -22,12 +22,17 @@ def converge(run: Run, volumes: list[dict[str, Any]], rules: str) -> None:
     units = {unit_name(volume["mount"], "mount"): volume for volume in volumes}
     for stale in files.within(systemd.UNITS, "*.mount"):
         if stale.name not in units:
-            systemd.disable(run, stale.name, _TARGET)
+            for link in systemd.UNITS.glob("*.wants/*.mount"):
+                if link.name == stale.name:
+                    systemd.disable(run, stale.name, link.parent.stem)
             files.remove(stale)
             run.warn(f"{stale.name} is no longer in the inventory. Its data stays, mounted until the next boot.")
     for unit, volume in units.items():
         files.write(systemd.UNITS / unit, volume["files"]["unit"])
         systemd.enable(run, unit, _TARGET)
+        if volume["expendable"]:
+            # In a large shelf a disk can appear after the boot has given up on it.
+            systemd.enable(run, unit, unit_name(f"/dev/disk/by-label/{volume['label']}", "device"))
     if run.changes:
         systemd.reload(run)
     if rules.strip():
