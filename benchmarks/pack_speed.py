@@ -12,7 +12,7 @@ from statistics import median
 
 import webdataset
 
-PAIRS = 3
+PAIRS = 5
 
 
 def make_tree(top: Path, files: int, picture_bytes: int = 8000) -> None:
@@ -50,6 +50,9 @@ def shard_writer(source: str, target: str) -> None:
 
 def seconds(kind: str, source: str, target: str) -> float:
     os.sync()
+    subprocess.run(
+        ["find", source, "-type", "f", "-exec", "cat", "{}", "+"], stdout=subprocess.DEVNULL, check=True, timeout=600
+    )  # warm for both
     started = time.monotonic()
     labdata("pack", source, target) if kind == "ours" else shard_writer(source, target)
     spent = time.monotonic() - started

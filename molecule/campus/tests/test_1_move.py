@@ -63,7 +63,8 @@ def test_the_move_shows_no_secret_and_a_second_run_changes_nothing(twin, server,
     assert server.file("/srv/private/people/dan").uid == 20004
 
 
-def test_members_log_in_and_find_their_folder_and_nobody_else_does(twin, log_in):
+def test_members_log_in_and_find_their_folder_and_nobody_else_does(twin, log_in, restore_capabilities):
+    restore_capabilities()
     done = log_in("desk-2", "alice", "alice-password", "cat people/notes; echo more >people/new; stat -c %U people/new")
     assert done.stdout.split() == ["thesis", "alice"], done.stderr
     done = log_in("desk-2", "carol", "carol-password", "df -m --output=size people/; ls /shared/people/alice")

@@ -31,10 +31,11 @@ def test_causes_are_told_apart(twin, rows, host, harm, cure, subject, words):
     )
 
 
-def test_a_reinstalled_desktop_rejoins_with_a_new_keytab(twin, server, log_in):
+def test_a_reinstalled_desktop_rejoins_with_a_new_keytab(twin, server, log_in, restore_capabilities):
     assert twin.mountwright("apply", "--limit=desk-2", "--tags=kerberos")["exit"] == 0
     (old := twin.folder / "old.keytab").write_bytes(twin.host("desk-2").file("/etc/krb5.keytab").content)
     twin.reinstall("desk-2")
+    restore_capabilities()
     result = twin.mountwright("rejoin", "desk-2")
     assert result["exit"] == 0, result["failures"]
     assert log_in("desk-2", "alice", "alice-password", "cat people/notes").stdout == "thesis\n"

@@ -37,7 +37,9 @@ class Catalogue:
             version = self._database.execute("PRAGMA user_version").fetchone()[0]
             if version > VERSION:
                 raise Failure(f"{path} has schema {version}, from a newer Mountwright. Use that version.")
-            self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+            self._database.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -262144;"
+            )
             if not version:
                 self._database.executescript(_SCHEMA)
         except sqlite3.DatabaseError as error:

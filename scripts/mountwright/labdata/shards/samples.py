@@ -17,6 +17,8 @@ _ALWAYS = r"%\x00-\x1f\udc80-\udcff"
 _IN_FOLDERS = re.compile(rf"[{_ALWAYS}]|^_(?=_)")
 _IN_STEM = re.compile(rf"[.{_ALWAYS}]")
 _IN_EXTENSION = re.compile(rf"[{_ALWAYS}]|^_(?=_)|^(?i:n(?=oext$))")
+# What nearly all names look like. They need no escape, and cannot clash.
+_PLAIN = re.compile(r"(?!__)(?:[\w. /-]*/)?[\w -]+(?=\.(?!noext$)[a-z0-9]+\Z)", re.ASCII)
 
 Member = tuple[str, str, int]
 """The file's name, its name in a shard, and its size."""
@@ -37,9 +39,13 @@ def _split(name: str, at_first_dot: bool) -> tuple[str, str]:
 class Samples:
     def __init__(self, found: Iterable[Found], at_first_dot: bool) -> None:
         self._by_key: dict[str, tuple[tuple[str, int], ...]] = {}
+        self._odd: set[str] = set()
         self._at_first_dot, stamp = at_first_dot, hashlib.sha256()
         for name, size, modified in found:
-            key = _split(name, at_first_dot)[0]
+            if plain := _PLAIN.match(name):
+                key = plain[0]
+            else:
+                self._odd.add(key := _split(name, at_first_dot)[0])
             self._by_key[key] = (*self._by_key.get(key, ()), (name, size))
             stamp.update(os.fsencode(f"{name}\0{size}\0{modified}\0"))
         self.stamp = stamp.hexdigest()
@@ -52,6 +58,8 @@ class Samples:
         return sorted(self._by_key, key=lambda key: hashlib.blake2b(f"{seed}/{key}".encode(), digest_size=8).digest())
 
     def members(self, key: str) -> list[Member]:
+        if key not in self._odd:
+            return [(name, name, size) for name, size in self._by_key[key]]
         fields: dict[str, Member] = {}
         # Backwards, so that of `a.JPG` and `a.jpg` the second keeps its name.
         for name, size in reversed(self._by_key[key]):

@@ -13,7 +13,7 @@ options:
     type: dict
     required: true
   sources:
-    description: The service's source, by path.
+    description: The service's source, by path. Hidden, only so that it does not fill the journal.
     type: dict
     required: true
   keys:
@@ -32,10 +32,10 @@ options:
     type: bool
 """
 
-from ..module_utils.adapter import FLAG, MAPPING, NUMBER, SECRET_TEXT, WORDS, run_module
+from ..module_utils.adapter import FLAG, MAPPING, NUMBER, SECRET_TEXT, SECRETS, WORDS, run_module
 from ..module_utils.data_path.server import converge
 
 if __name__ == "__main__":
     run_module(
-        converge, server=MAPPING, files=MAPPING, sources=MAPPING, keys=SECRET_TEXT, names=WORDS, uid=NUMBER, staged=FLAG
+        converge, server=MAPPING, files=MAPPING, sources=SECRETS, keys=SECRET_TEXT, names=WORDS, uid=NUMBER, staged=FLAG
     )

@@ -17,7 +17,7 @@ options:
     type: list
     required: true
   sources:
-    description: The command's source, by path.
+    description: The command's source, by path. Hidden, only so that it does not fill the journal.
     type: dict
     required: true
   secrets:
@@ -32,7 +32,7 @@ options:
     type: bool
 """
 
-from ..module_utils.adapter import FLAG, ITEMS, MAPPING, SECRET_TEXT, TEXT, WORDS, run_module
+from ..module_utils.adapter import FLAG, ITEMS, MAPPING, SECRET_TEXT, SECRETS, TEXT, WORDS, run_module
 from ..module_utils.data_path.client import converge
 
 if __name__ == "__main__":
@@ -41,7 +41,7 @@ if __name__ == "__main__":
         client=MAPPING,
         config=TEXT,
         drains=ITEMS,
-        sources=MAPPING,
+        sources=SECRETS,
         secrets=SECRET_TEXT,
         names=WORDS,
         staged=FLAG,
