@@ -16,6 +16,7 @@
           - "{{ twin_of | default(named_source or '../../inventories/spark-lab') }}"
           - "{{ '--machines' if twin_machines | default(false) else '--no-machines' }}"
           - "{{ '--switches-only' if twin_switches_only | default(false) else '--no-switches-only' }}"
+          - "{{ '--spares' if twin_spares | default(false) else '--no-spares' }}"
           - --images={{ twin_images | default('debian-13') }}
           - --installed={{ twin_installed | default([]) | join(' ') }}
         chdir: "{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_DIRECTORY') }}"

@@ -19,17 +19,18 @@ from mountwright.commands import (
     people,
     plan,
     rehearse,
+    replace_disk,
     run,
     status,
     usage,
 )
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 for verb in (advise.advise, init.init, check.check, plan.plan, rehearse.rehearse, run.apply, run.verify):
     app.command()(verb)
-for verb in (status.status, usage.usage, desktops.rejoin, desktops.retire, cloud_init.cloud_init):
+for verb in (status.status, usage.usage, desktops.rejoin, desktops.retire, replace_disk.replace_disk):
     app.command()(verb)
-for verb in (bench.bench, compare.compare, monitoring.monitoring):
+for verb in (cloud_init.cloud_init, bench.bench, compare.compare, monitoring.monitoring):
     app.command()(verb)
 app.add_typer(people.app, name="people")
 app.add_typer(export.app, name="export")

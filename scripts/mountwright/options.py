@@ -21,6 +21,9 @@ Desktop = Annotated[str, Argument(metavar="HOST", help="Its name in the inventor
 AdminKey = Annotated[str | None, Option("--admin-key", help="The administrator's public key, if not your usual one.")]
 Check = Annotated[bool, Option("--check", "-C", help="Say what would change, and change nothing.")]
 Diff = Annotated[bool, Option("--diff", "-D", help="Show each change to a file.")]
+Erase = Annotated[
+    list[str] | None, Option("--erase", metavar="DISK", help="Let this run erase one disk, named by its ID.")
+]
 Limit = Annotated[str | None, Option("--limit", "-l", help="Only these hosts. Exports still list every client.")]
 Forks = Annotated[int | None, Option("--forks", "-f", min=1, help="How many hosts to work on at once.")]
 User = Annotated[str | None, Option("--user", "-u", help="Log in as this user.", rich_help_panel=_LOGIN)]

@@ -18,7 +18,7 @@ from mountwright.output import FAULT, note, print_checks, print_json, refuse, sa
 from mountwright.twin.blueprint import Blueprint
 from mountwright.twin.images import DEFAULT_IMAGE
 from mountwright.twin.lifecycle import Twin, build_images
-from mountwright.twin.scenario import run_rehearsal
+from mountwright.twin.scenario import run_scenario
 from mountwright.twin.shrink import shrink
 from mountwright.twin.tools import TwinError
 
@@ -28,6 +28,9 @@ def rehearse(
     machines: Annotated[
         bool,
         typer.Option("--machines", help="Virtual machines, where all runs for real. Containers stage NFS."),
+    ] = False,
+    drills: Annotated[
+        bool, typer.Option("--drills", help="Break the twin in eight ways, and recover. Implies --machines.")
     ] = False,
     image: Annotated[
         list[str] | None, typer.Option(help="debian-12, debian-13 or an image in a registry. Guests take them in turn.")
@@ -48,7 +51,7 @@ def rehearse(
         require_dell_collection(planned.plan, planned.plan["switches"], planned.problems)
     lab, plan = require_plan(planned, as_json)
     try:
-        report = _rehearse(shrink(lab, plan, machines, image or [DEFAULT_IMAGE]), keep)
+        report = _rehearse(shrink(lab, plan, machines or drills, image or [DEFAULT_IMAGE]), keep, drills)
     except TwinError as error:
         report = {"ok": False, "error": str(error), "ran": [], "left_out": [], "checks": [], "kept": None}
     if as_json:
@@ -59,7 +62,7 @@ def rehearse(
         raise typer.Exit(FAULT)
 
 
-def _rehearse(blueprint: Blueprint, keep: bool) -> dict[str, Any]:
+def _rehearse(blueprint: Blueprint, keep: bool, drills: bool) -> dict[str, Any]:
     if not blueprint.guests:
         raise TwinError(
             "There is nothing to rehearse: the lab has no server of its own, or only BeeGFS, which needs --machines."
@@ -72,7 +75,7 @@ def _rehearse(blueprint: Blueprint, keep: bool) -> dict[str, Any]:
     kept = False
     try:
         with tempfile.NamedTemporaryFile(prefix="mountwright-") as results:
-            error = run_rehearsal(twin, blueprint, keep, Path(results.name))
+            error = run_scenario("drills" if drills else "rehearsal", twin, blueprint, keep, Path(results.name))
             checks = json.loads(results.read() or "[]")
         error = error or (None if checks else "Molecule ended without an error, but nothing was checked.")
         kept = keep and twin.inventory.exists()

@@ -34,7 +34,7 @@ def apply(
     skip_tags: Annotated[list[str] | None, typer.Option(help="All but these.")] = None,
     check: options.Check = False,
     diff: options.Diff = False,
-    erase: Annotated[list[str] | None, typer.Option(help="Let this run erase one disk, named by its ID.")] = None,
+    erase: options.Erase = None,
     disrupt: Annotated[
         list[str] | None, typer.Option(metavar="SWITCH:CAGE", help="Let this run end a cage's links and settings.")
     ] = None,

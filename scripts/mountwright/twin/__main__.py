@@ -23,6 +23,7 @@ def up(
     images: str = DEFAULT_IMAGE,
     switches_only: bool = False,
     installed: str = "",
+    spares: bool = False,
 ) -> None:
     """SOURCE is an inventory, or a blueprint.json that `mountwright rehearse` made of one."""
     if source.name == "blueprint.json":
@@ -36,6 +37,8 @@ def up(
         blueprint = shrink(lab, plan, machines, images.split(","), switches_only)
     for guest in blueprint.guests:
         guest.installed += installed.split()
+    if spares:
+        blueprint.add_spare_disks()
     Twin(home).up(blueprint)
 
 

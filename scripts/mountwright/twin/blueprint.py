@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 DISK_MIB = 384  # mkfs.xfs refuses less than 300
+SPARES = ("sparemember", "sparedrive")
 
 
 class Nic(BaseModel):
@@ -78,6 +79,11 @@ class Blueprint(BaseModel):
     """The extra vars that let a run do all that it must to the stand-ins."""
     inventory: dict[str, Any]
     left_out: list[str]
+
+    def add_spare_disks(self) -> None:
+        """For the drills: blank disks that the inventory does not list."""
+        for number, guest in enumerate(each for each in self.guests if each.disks):
+            guest.disks += [f"{kind}{number}" for kind in SPARES]
 
     def guest(self, name: str) -> Guest:
         return next(guest for guest in self.guests if guest.name == name)

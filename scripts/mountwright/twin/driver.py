@@ -10,7 +10,7 @@ from typing import Any
 
 import testinfra
 
-from mountwright.twin import containers, processes, switches
+from mountwright.twin import containers, ethernet, machines, processes, switches
 from mountwright.twin.lifecycle import Twin
 from mountwright.twin.tools import podman
 
@@ -57,6 +57,24 @@ class Driver(Twin):
             processes.stop(self.folder, f"guest-{name}")
         else:
             podman("kill", containers.name_of(self.folder, name))
+
+    def switch_on(self, name: str, kernel_options: str = "") -> None:
+        machines.switch_on(self.folder, self.blueprint.guest(name), kernel_options)
+        self.wait_for(name)
+
+    def pull_disk(self, name: str, disk: str) -> None:
+        """It leaves the bus at once, and is not there at the next start either."""
+        self.host(name).check_output(
+            "sh -c %s", f"echo 1 >/sys/block/$(basename $(readlink {disk}))/device/device/remove"
+        )
+        blueprint = self.blueprint
+        blueprint.guest(name).disks.remove(disk.rpartition("_")[2])
+        (self.folder / "blueprint.json").write_text(blueprint.model_dump_json())
+
+    def limit_frames(self, name: str, mtu: int | None) -> None:
+        """At the switch, for all cables of a host. Zero cuts them, and None mends them."""
+        limits = {nic.mac: mtu for nic in self.blueprint.guest(name).nics if mtu is not None}
+        (self.folder / ethernet.LIMITS).write_text(json.dumps(limits))
 
     def switch_container_on(self, name: str) -> None:
         podman("start", containers.name_of(self.folder, name))

@@ -1,6 +1,7 @@
 """The twin's storage switch: learning, VLAN-aware, and joined to QEMU by Unix sockets, so no frame can leave."""
 
 import asyncio
+import json
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from mountwright.twin.blueprint import Blueprint, Nic
 from mountwright.twin.wiring import Wiring
 
+LIMITS = "limits.json"
 _TAG, _LLDP = b"\x81\x00", b"\x88\xcc"
 _HEADER_BYTES = 14
 _QUEUE_BYTES = 8 * 2**20
@@ -21,6 +23,8 @@ def socket_name(nic: Nic) -> str:
 class Switch:
     def __init__(self, nics: list[Nic]) -> None:
         self.nics = {nic.mac: nic for nic in nics}
+        self.limits: dict[str, int] = {}
+        """The MTU that a drill has left some ports with. Zero is a cut cable."""
         self.learned: dict[tuple[int, bytes], str] = {}
 
     def forward(self, port: str, frame: bytes) -> list[tuple[str, bytes]]:
@@ -30,15 +34,18 @@ class Switch:
             vlan, frame = int.from_bytes(frame[14:16]) & 0xFFF, frame[:12] + frame[16:]
             if vlan not in self.nics[port].tagged:
                 return []
-        if vlan is None or len(frame) - _HEADER_BYTES > self.nics[port].mtu:
+        size = len(frame) - _HEADER_BYTES
+        if vlan is None or size > self.limits.get(port, self.nics[port].mtu):
             return []
         self.learned[vlan, frame[6:12]] = port
         known = self.learned.get((vlan, frame[:6]))
         leaving = []
         for name in [known] if known else self.nics:
-            if name != port and self.nics[name].untagged == vlan:
+            if name == port or size > self.limits.get(name, size):
+                continue
+            if self.nics[name].untagged == vlan:
                 leaving.append((name, frame))
-            elif name != port and vlan in self.nics[name].tagged:
+            elif vlan in self.nics[name].tagged:
                 leaving.append((name, frame[:12] + _TAG + vlan.to_bytes(2) + frame[12:]))
         return leaving
 
@@ -66,6 +73,8 @@ async def serve(folder: Path) -> None:
     async def follow() -> None:
         while True:
             wiring.follow()
+            with suppress(OSError, ValueError):
+                switch.limits = json.loads((folder / LIMITS).read_text())
             await asyncio.sleep(0.5)
 
     servers = [

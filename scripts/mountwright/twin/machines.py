@@ -27,9 +27,6 @@ def kvm_works() -> bool:
 def create(folder: Path, guest: Guest) -> str:
     """Start the guest with blank disks. Returns the line of SSH configuration that leads to it."""
     require([QEMU, "qemu-img"])
-    for serial in guest.disks:
-        with (folder / f"{serial}.disk").open("wb") as disk:
-            disk.truncate(DISK_MIB * 2**20)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     (folder / f"{guest.name}.port").write_text(str(port))
@@ -43,20 +40,30 @@ def install(folder: Path, guest: Guest) -> None:
     image = machine_image(guest.image, print, guest.beegfs_packages, guest.installed)
     run(["qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk", folder / f"{guest.name}.qcow2"])
     (folder / f"{guest.name}.sh").write_text(setup_script(folder, guest, _MANAGEMENT_MAC))
+    switch_on(folder, guest)
+
+
+def switch_on(folder: Path, guest: Guest, kernel_options: str = "") -> None:
+    for disk in (folder / f"{serial}.disk" for serial in guest.disks):
+        if not disk.exists():
+            with disk.open("wb") as blank:
+                blank.truncate(DISK_MIB * 2**20)
+    image = machine_image(guest.image, print, guest.beegfs_packages, guest.installed)
     port = (folder / f"{guest.name}.port").read_text()
-    processes.start(folder, f"guest-{guest.name}", _command(guest, image, port))
+    processes.start(folder, f"guest-{guest.name}", _command(guest, image, port, kernel_options))
 
 
-def _command(guest: Guest, image: Path, port: str) -> list[str]:
+def _command(guest: Guest, image: Path, port: str, kernel_options: str) -> list[str]:
     processor = ["-accel", "kvm", "-cpu", "host"] if kvm_works() else ["-accel", "tcg,tb-size=256"]
     if _ARM and not kvm_works():
         processor += ["-cpu", "cortex-a72"]
     console = "ttyAMA0" if _ARM else "ttyS0"
+    # Mitigations and page clearing cost much under emulation, and guard nothing in a twin.
+    kernel_options += " mitigations=off init_on_alloc=0"
     words = [
         *(QEMU, "-nodefaults", "-display", "none", "-serial", "stdio", "-machine", "virt" if _ARM else "q35"),
         *(*processor, "-m", str(guest.memory_mib), "-kernel", str(image / "kernel"), "-initrd", str(image / "initrd")),
-        # Mitigations and page clearing cost much under emulation, and guard nothing in a twin.
-        *("-append", f"root=/dev/vda rw console={console} quiet net.ifnames=0 mitigations=off init_on_alloc=0"),
+        *("-append", f"root=/dev/vda rw console={console} quiet net.ifnames=0 {kernel_options}"),
         # BeeGFS's servers do not register without one.
         *("-uuid", str(uuid.uuid5(uuid.NAMESPACE_DNS, guest.name))),
         *("-fw_cfg", f"name=opt/mountwright/setup,file={guest.name}.sh", "-device", "virtio-rng-pci"),

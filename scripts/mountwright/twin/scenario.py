@@ -1,4 +1,4 @@
-"""Run the `rehearsal` scenario through Molecule, showing its steps and keeping the rest for a failure."""
+"""Run the scenario `rehearsal` or `drills` through Molecule, showing its steps and keeping the rest for a failure."""
 
 import json
 import os
@@ -25,10 +25,11 @@ _STEPS = {
     "verify": "Verifying, and using the shares",
     "destroy": "Removing the twin",
 }
+DRILL_MARK = "Drill: "
 _MOST_SECONDS = 4 * 3600
 
 
-def run_rehearsal(twin: Twin, blueprint: Blueprint, keep: bool, report: Path) -> str | None:
+def run_scenario(name: str, twin: Twin, blueprint: Blueprint, keep: bool, report: Path) -> str | None:
     """None if it passed, or else the end of what Molecule said. Keep `report` out of the home, which it empties."""
     source = twin.home / "blueprint.json"
     source.write_text(blueprint.model_dump_json())
@@ -45,7 +46,7 @@ def run_rehearsal(twin: Twin, blueprint: Blueprint, keep: bool, report: Path) ->
         "MOUNTWRIGHT_TWIN_OF": str(source),
         "MOUNTWRIGHT_TWIN_REPORT": str(report),
     }
-    command = [sys.executable, "-m", "molecule", "test", "--scenario-name=rehearsal"]
+    command = [sys.executable, "-m", "molecule", "test", f"--scenario-name={name}"]
     command += [*(["--destroy=never"] if keep else []), "--", f"--extra-vars={json.dumps(blueprint.consent)}"]
     molecule = subprocess.Popen(
         ["timeout", str(_MOST_SECONDS), *command],
@@ -69,11 +70,13 @@ def run_rehearsal(twin: Twin, blueprint: Blueprint, keep: bool, report: Path) ->
 def _follow(molecule: subprocess.Popen[str]) -> list[str]:
     started, said, step = time.monotonic(), [], ""
     for line in molecule.stdout or ():
-        if found := re.search(r"rehearsal [➜>] (\w+)\W+Executing$", line):
+        if found := re.search(r"(?:rehearsal|drills) [➜>] (\w+)\W+Executing$", line):
             step = found[1]
             note(f"{elapsed(started)} {_STEPS.get(step, step)}", "bold")
         elif step == "converge" and (task := re.match(r"TASK \[\S+ : (?!Validating|Show)(.*)\]", line)):
             note(f"{elapsed(started)}   {task[1]}")
+        elif line.startswith(DRILL_MARK):
+            note(f"{elapsed(started)}   {line.strip()}")
         if step != "destroy":
             said.append(line)
     return said

@@ -18,9 +18,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         planned = plan_inventory(task_vars["ansible_inventory_sources"], vault_secrets(self))
         job, hosts = self._task.args.get("job", "site"), task_vars["ansible_play_hosts_all"]
         planned.check_run(hosts, job)
+        new_disk = planned.new_disk(hosts) if job == "replace_disk" else {}
         for line in as_lines(planned.problems.warnings):
             self._display.warning(line)
         if errors := as_lines(planned.problems.errors):
             return {"failed": True, "msg": "\n".join(["Nothing was changed. Correct this first:", *errors])}
         others = other_members(planned.lab, planned.plan, hosts[0]) if job == "rejoin" and planned.lab else {}
-        return {"changed": False, "plan": planned.plan, "others": others}
+        return {"changed": False, "plan": planned.plan, "others": others, "new_disk": new_disk}

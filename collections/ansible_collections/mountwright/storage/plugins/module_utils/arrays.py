@@ -128,7 +128,7 @@ def health(array: Array) -> tuple[str, str]:
         return "fault", f"{array.device} is not running. See `mdadm --detail {array.device}`."
     if array.failed or array.degraded:
         which = f"{', '.join(array.failed)} failed" if array.failed else f"{array.degraded} missing"
-        step = f"Rebuilding: {progress}." if array.action == "recover" else "Replace the disk."
+        step = f"Rebuilding: {progress}." if array.action == "recover" else "Swap the disk, and run replace-disk."
         return "fault", f"{array.device} ({shape}) is degraded: {which}. {step}"
     if array.action in ("resync", "reshape", "frozen"):
         return "warning", f"{array.device} ({shape}) is usable, but its {array.action} is not done: {progress}."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import partial
 from ipaddress import ip_address, ip_interface
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from . import links, netplan, network, nfs_state, rdma, share_probe, systemd
 from .commands import wait_until, within
 from .fabric.modes import format_speed
-from .faults import Fault
+from .faults import Fault, TimedOut
 from .mount_table import mounted_at
 from .nfs_options import NFS_PORT, as_mapping, security_of
 from .nfs_state import Planned, server_of
@@ -53,6 +54,12 @@ def link_towards(server: str, planned_links: list[dict[str, Any]]) -> dict[str, 
         return None  # a name, not an address
 
 
+def neighbours(mounts: list[Planned], planned_links: list[dict[str, Any]]) -> list[tuple[str, int]]:
+    """The servers of these mounts that are on one of the host's storage networks, each with its MTU."""
+    servers = sorted({server_of(mount["source"]) for mount in mounts})
+    return [(server, link["mtu"]) for server in servers if (link := link_towards(server, planned_links))]
+
+
 def frames(server: str, mtu: int, port: int = NFS_PORT) -> Verdict:
     if network.answers_ping(server, mtu):
         return "ok", f"{mtu} bytes pass unfragmented"
@@ -71,6 +78,20 @@ class MountChecks:
         self.paths = [mount["path"] for mount in mounts]
         self.silent_servers: set[str] = set()
         self.usable: set[str] = set()
+        self.timeouts: Counter[str] = Counter()
+        self.without_frames: set[str] = set()
+
+    def frames(self, server: str, mtu: int) -> Verdict:
+        status, detail = frames(server, mtu)
+        self.without_frames.update([server] if status == "fault" else [])
+        return status, detail
+
+    def use(self, planned: Planned, users: list[str]) -> Verdict:
+        try:
+            return use(planned, users)
+        except TimedOut:
+            self.timeouts[server_of(planned["source"])] += 1
+            raise
 
     def mount(self, planned: Planned) -> Verdict:
         path, server = planned["path"], server_of(planned["source"])
@@ -79,9 +100,15 @@ class MountChecks:
             return "fault", f"{automount} is not active and enabled. Run site.yml."
         if server in self.silent_servers:
             return "fault", f"Not tried, because {server} does not answer."
+        if server in self.without_frames:
+            return "fault", f"Not tried, because frames do not get through to {server}."
+        # So that the time does not grow with the number of shares.
+        if self.timeouts[server] >= 2:
+            return "fault", f"Not tried, because two other shares of {server} did not answer."
         try:
             within(_MOUNT_SECONDS, path, partial(share_probe.reach, path))
         except Fault as fault:
+            self.timeouts[server] += isinstance(fault, TimedOut)
             if not rdma.answers_on_tcp(server):
                 self.silent_servers.add(server)
             return "fault", f"{str(fault).rstrip('.')}. {self._diagnosis(planned)}"

@@ -43,6 +43,10 @@ def look(run: Run, plan: dict[str, Any], minio: Cluster, beegfs: Cluster) -> Non
 
 def _others(plan: dict[str, Any]) -> list[gb10.Finding]:
     served = [server_checks.tcp_listener(), server_checks.export_table(plan["exports"])] if plan["nfs_server"] else []
+    # A mount answers small requests over a link that drops every write.
+    servers = client_checks.neighbours([mount for mount in plan["mounts"] if mount["type"] == "nfs"], plan["links"])
+    frames = [verdict_of(partial(client_checks.frames, *server)) for server in servers]
+    served += [verdict for verdict in frames if verdict[0] == "fault"]
     return [*gb10.for_plan(plan), *(("server", *verdict) for verdict in served)]
 
 

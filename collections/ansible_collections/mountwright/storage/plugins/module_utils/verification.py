@@ -16,7 +16,6 @@ from .minio import client as minio_client
 from .minio.health import Health
 from .minio.installation import Cluster
 from .monitoring import checks as on_monitoring
-from .nfs_state import server_of
 from .people import converge, directory_checks, personal_folders
 from .people.accounts import Person
 from .run import Run
@@ -72,16 +71,15 @@ def campus_checks(plan: dict[str, Any], people: list[Person]) -> Iterator[Check]
 
 def _nfs_checks(plan: dict[str, Any], users: list[str]) -> Iterator[Check]:
     own = [mount for mount in plan["mounts"] if mount["type"] == "nfs"]
-    for server in sorted({server_of(mount["source"]) for mount in own}):
-        if link := client_checks.link_towards(server, plan["links"]):
-            yield "frames", server, partial(client_checks.frames, server, link["mtu"])
+    mounts = client_checks.MountChecks(own)
+    for server, mtu in client_checks.neighbours(own, plan["links"]):
+        yield "frames", server, partial(mounts.frames, server, mtu)
     if own:
         yield "identity", "nfs", partial(identity.check_nfs_id, plan["name"])
-    mounts = client_checks.MountChecks(own)
     for mount in own:
         yield "mount", mount["path"], partial(mounts.mount, mount)
         if mount["path"] in mounts.usable:
-            yield "use", mount["path"], partial(client_checks.use, mount, users)
+            yield "use", mount["path"], partial(mounts.use, mount, users)
 
 
 def beegfs_checks(plan: dict[str, Any], cluster: Cluster, users: list[str] | None) -> Iterator[Check]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import arrays, systemd
+from .commands import execute
 from .faults import Fault
 from .files import OwnedFiles, read
 from .mount_table import mounted_at
@@ -59,6 +60,13 @@ def _activate(run: Run, unit: str, volume: dict[str, Any]) -> None:
         if status != "ok":
             run.warn(f"Volume {volume['name']}: {detail}")
     if not mounted_at(volume["mount"]):
-        run.do(f"mount {volume['mount']}", partial(systemd.start, unit, seconds=600))
+        run.do(f"mount {volume['mount']}", partial(_mount, unit))
         if not run.check_mode and not mounted_at(volume["mount"]):
             raise Fault(f"{volume['mount']} is not mounted. See `systemctl status {unit}`.")
+
+
+def _mount(unit: str) -> None:
+    systemd.start(unit, seconds=600)
+    if read("/proc/fs/nfsd/threads").strip() not in ("", "0"):
+        # A running nfsd remembers for half an hour that it found nothing here.
+        execute("exportfs", "-f", check=False)

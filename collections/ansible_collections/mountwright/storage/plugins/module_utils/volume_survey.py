@@ -73,9 +73,9 @@ def keeps_array(survey: Survey, shape: tuple[str, int] | None) -> bool:
         return True
     if change and not survey.wholly_consented:
         raise Fault(
-            f"Volume {survey.name}: {change}. Mountwright never reshapes an array. Put the inventory back, or make "
-            "the change with mdadm first (--add replaces a failed disk, --grow reshapes). To destroy the volume and "
-            "start again, unmount it and name each of its disks with --erase."
+            f"Volume {survey.name}: {change}. Mountwright never reshapes an array. If a disk has failed, run "
+            "`mountwright replace-disk` with the new one. Otherwise put the inventory back, or reshape with `mdadm "
+            "--grow` first. To destroy the volume and start again, unmount it and name each of its disks with --erase."
         )
     require_blank(survey)
     return False

@@ -30,7 +30,7 @@ def converge(run: Run, volumes: dict[str, dict[str, Any]], erase: list[str]) -> 
     builders, objections = [], []
     for name, volume in volumes.items():
         if not volume["existing"]:
-            builders.append(_Builder(run, record, _survey(name, volume, record, erase)))
+            builders.append(_Builder(run, record, survey_of(name, volume, record, erase)))
         elif not mounted_at(volume["mount"]) and volume.get("expendable"):
             run.warn(f"Slot {volume['slot']} is left out: nothing is mounted at {volume['mount']}.")
         elif not mounted_at(volume["mount"]):
@@ -60,7 +60,7 @@ def converge(run: Run, volumes: dict[str, dict[str, Any]], erase: list[str]) -> 
     run.result["volumes"] = [builder.describe() for builder in builders]
 
 
-def _survey(name: str, volume: dict[str, Any], record: Record, consent: list[str]) -> Survey:
+def survey_of(name: str, volume: dict[str, Any], record: Record, consent: list[str]) -> Survey:
     found = [disks.probe(path) for path in volume["disks"] or [volume["device"]]]
     live = arrays.live_arrays()
     busy = [array.node for array in live if disks.is_busy(array.device)]

@@ -38,20 +38,55 @@ def consented(extra_vars: Mapping[str, Any], variable: str) -> list[str]:
     return [str(item).strip() for item in items if str(item).strip()]
 
 
-def check_erase_consent(plan: Plan, named: list[str], problems: Problems) -> None:
+def _owners(plan: Plan) -> dict[str, list[str]]:
+    """The servers that have each disk, by its name and by HOST:NAME."""
     owners: dict[str, list[str]] = {}
     for host, planned in plan["hosts"].items():
         for volume in (planned["volumes"] | planned["drives"]).values():
             for disk in filter(None, [*volume["disks"], volume["device"]]):
                 owners.setdefault(disk, []).append(host)
                 owners[f"{host}:{disk}"] = [host]
+    return owners
+
+
+def _owner(plan: Plan, disk: str, variable: str, fix: str, problems: Problems) -> str | None:
+    owners = _owners(plan)
+    if disk not in owners:
+        problems.error(variable, "name one disk exactly as the inventory does", fix, found=disk)
+    elif len(owners[disk]) > 1:
+        fix = f"Put the server in front, as in {show(f'{owners[disk][0]}:{disk}')}."
+        problems.error(variable, "several servers have a disk of this name", fix, found=disk)
+    else:
+        return owners[disk][0]
+    return None
+
+
+def check_erase_consent(plan: Plan, named: list[str], problems: Problems) -> None:
     for disk in named:
-        if disk not in owners:
-            fix = suggest(disk, (name for name in owners if name.startswith("/")), "Remove it.")
-            problems.error("lab_erase", "consent names one disk exactly as the inventory does", fix, found=disk)
-        elif len(owners[disk]) > 1:
-            fix = f"Put the server in front, as in {show(f'{owners[disk][0]}:{disk}')}."
-            problems.error("lab_erase", "several servers have a disk of this name", fix, found=disk)
+        fix = suggest(disk, (name for name in _owners(plan) if name.startswith("/")), "Remove it.")
+        _owner(plan, disk, "lab_erase", fix, problems)
+
+
+def find_new_disk(plan: Plan, named: list[str], problems: Problems) -> dict[str, str]:
+    """The `host` and `path` of the disk that is to replace a failed one; nothing if it cannot."""
+    if len(named) != 1:
+        problems.error(
+            "lab_new_disk", "a run takes exactly one disk", "Name it with -e lab_new_disk=DISK.", found=named
+        )
+        return {}
+    fix = "First put it in the place of the failed one, in the volume's `disks`."
+    if not (host := _owner(plan, named[0], "lab_new_disk", fix, problems)):
+        return {}
+    path, planned = named[0].removeprefix(f"{host}:"), plan["hosts"][host]
+    if any(path in volume["disks"] and volume["raid"] for volume in planned["volumes"].values()):
+        return {"host": host, "path": path}
+    if any(path == drive["device"] for drive in planned["drives"].values()):
+        fix = f"Run `mountwright apply --erase {named[0]}`; see docs/runbook.md."
+        problems.error("lab_new_disk", "this is a drive of MinIO or the archive, in no array", fix, found=path)
+    else:
+        fix = "Use its controller's own tool, or restore from a backup."
+        problems.error("lab_new_disk", "its volume has no redundancy that md could rebuild from", fix, found=path)
+    return {}
 
 
 def check_switch_consent(plan: Plan, cages: list[str], reboots: list[str], problems: Problems) -> None:

@@ -8,7 +8,14 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.vars.manager import VariableManager
 
-from .guards import check_erase_consent, check_switch_consent, consented, refuse_examples, require_dell_collection
+from .guards import (
+    check_erase_consent,
+    check_switch_consent,
+    consented,
+    find_new_disk,
+    refuse_examples,
+    require_dell_collection,
+)
 from .inventory_files import Loader, TooManyHosts, collect_warnings, describe, load_inventory
 from .jobs import check_job
 from .lab import Lab
@@ -41,6 +48,13 @@ class Planned:
             self.problems.error("--limit", "it matches no server, client or switch", suggest(limit, known), found=limit)
         return hosts
 
+    def new_disk(self, hosts: Sequence[str]) -> dict[str, str]:
+        """For `replace-disk`."""
+        found = find_new_disk(self.plan, consented(self.extra_vars, "lab_new_disk"), self.problems) if self.lab else {}
+        if found and found["host"] not in hosts:
+            self.problems.error("--limit", f"it leaves out {found['host']}, which has the disk", "Remove it.")
+        return found
+
     def check_run(self, hosts: Sequence[str], job: str = "site") -> None:
         """Add the errors that stop a run on these hosts, though the inventory itself is fine."""
         if self.lab:
@@ -48,7 +62,7 @@ class Planned:
             check_erase_consent(self.plan, consented(self.extra_vars, "lab_erase"), self.problems)
             cages, reboots = (consented(self.extra_vars, name) for name in ("lab_disrupt", "lab_reboot"))
             check_switch_consent(self.plan, cages, reboots, self.problems)
-            if job not in ("status", "usage", "bench"):
+            if job not in ("status", "usage", "bench", "replace_disk"):
                 require_dell_collection(self.plan, hosts, self.problems)
             check_job(job, self.lab, self.plan, hosts, self.problems)
             address = self.extra_vars.get("lab_address")

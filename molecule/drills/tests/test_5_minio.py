@@ -1,0 +1,43 @@
+import pytest
+
+from mountwright.drills.workload import Workload, scribe_on_store, wait_for
+from mountwright.twin.blueprint import disk_path
+
+
+def test_a_lost_drive_and_host(twin, drill):
+    """A MinIO host loses a drive and then goes down."""
+    store = drill.plan["minio"]
+    if not store["pools"] or not store["pools"][0]["parity"]:
+        pytest.skip("The lab has no MinIO with parity.")
+    host = store["pools"][0]["hosts"][-1]
+    machine, drive = twin.host(host), next(iter(drill.plan["hosts"][host]["drives"].values()))
+    scribe = scribe_on_store(twin, drill.plan, without=host)
+    work = Workload(twin, [scribe])
+
+    def objects():
+        return set(machine.run("ls %s", f"{drive['mount']}/minio/{scribe.place.partition(':')[2]}").stdout.split())
+
+    wait_for(objects, "an object on the drive")
+    held, spares = objects(), twin.blueprint.guest(host).disks
+    new = disk_path(next(serial for serial in spares if serial.startswith("sparedrive")))
+    twin.pull_disk(host, drive["device"])
+    work.require_progress()
+    drill.verify_names(**{host: f"^drive {drive['slot']}:"})
+
+    twin.pull_the_plug(host)
+    if all(pool["survives_host_loss"] for pool in store["pools"]):
+        work.require_progress()
+        drill.shown.append("writes went on without the host")
+    drill.verify_names(**{name: "Failed to connect" if name == host else host for name in store["servers"]})
+
+    twin.switch_on(host)
+    drill.await_boot(host)
+    if scribe.host == host:
+        scribe.start()
+    drill.swap_in_inventory(host, drive["device"], new)
+    drill.run("apply", f"--erase={new}")
+    wait_for(lambda: held <= objects(), "the healing of the new drive", 1800)
+    drill.shown += [
+        f"after apply --erase, the new drive was healed with the old one's {len(held)} objects",
+        work.audit(),
+    ]

@@ -1,0 +1,25 @@
+---
+# ansible-playbook -i lab playbooks/replace_disk.yml -e lab_new_disk=/dev/disk/by-id/NEW; see docs/runbook.md.
+- name: Check the inventory
+  ansible.builtin.import_playbook: inventory.yml
+  vars:
+    mountwright_job: replace_disk
+
+- name: Replace a failed disk
+  hosts: all
+  gather_facts: false
+  become: true
+  tasks:
+    - name: The array rebuilds onto the new disk
+      mountwright.storage.replace_disk:
+        volumes: "{{ mountwright_lab.plan.hosts[inventory_hostname].volumes }}"
+        disk: "{{ mountwright_lab.new_disk.path }}"
+        erase: "{{ query('mountwright.storage.consent', 'lab_erase') }}"
+      when: inventory_hostname == mountwright_lab.new_disk.host
+      register: mountwright_replaced
+      timeout: 1200
+
+    - name: Show the array's state
+      ansible.builtin.debug:
+        msg: "{{ mountwright_replaced.checks[0].detail }}"
+      when: mountwright_replaced.checks is defined

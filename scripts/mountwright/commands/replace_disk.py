@@ -1,0 +1,24 @@
+import json
+from typing import Annotated
+
+import typer
+
+from mountwright import options
+from mountwright.commands.reaching import Reach, finish, flags, reaches_hosts
+
+
+@reaches_hosts
+def replace_disk(
+    reach: Reach,
+    disk: Annotated[str, typer.Argument(metavar="DISK", help="The new disk, as the inventory now names it.")],
+    erase: options.Erase = None,
+    check: options.Check = False,
+    diff: options.Diff = False,
+) -> None:
+    """Rebuild an array onto the disk that has taken a failed one's place in the inventory."""
+    reach.source.extra_vars.append(json.dumps({"lab_new_disk": [disk]} | ({"lab_erase": erase} if erase else {})))
+    planned = reach.source.plan()
+    host = planned.new_disk(planned.hosts_within(None)).get("host")
+    reach.check(host, "replace_disk", planned)
+    outcome = reach.run("replace_disk", host, *flags({"--check": check, "--diff": diff}))
+    finish(outcome, reach.as_json, "Would change" if check else "Changes")

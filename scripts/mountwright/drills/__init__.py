@@ -1,0 +1,1 @@
+"""What the drills in molecule/drills work with."""
