@@ -54,6 +54,12 @@ def test_the_export_table_must_match(etab, words):
     assert OUR_LINE.startswith(exports.escape(EXPORTS[0]["path"]))
 
 
+@pytest.mark.parametrize(("client", "hides"), [("*", True), ("192.0.2.0/24", True), ("10.0.0.0/8", False)])
+def test_the_root_of_another_export_tree_hides_our_shares(client, hides):
+    table = exports.parse_table(f"{OUR_LINE}\n/home\t{client}(rw,fsid=0)\n")
+    assert ["hides" in each for each in exports.differences(EXPORTS, table, {"/home"})] == [True] * hides
+
+
 @pytest.mark.parametrize(
     ("device", "address", "words"),
     [

@@ -7,6 +7,7 @@ import pytest
 from ansible_collections.mountwright.storage.plugins.module_utils.arrays import Array, health
 from ansible_collections.mountwright.storage.plugins.module_utils.disks import Disk
 from ansible_collections.mountwright.storage.plugins.module_utils.faults import Fault
+from ansible_collections.mountwright.storage.plugins.module_utils.replacement import require_fit
 from ansible_collections.mountwright.storage.plugins.module_utils.volume_survey import (
     Survey,
     keeps_array,
@@ -95,7 +96,6 @@ def test_a_recorded_volume_is_not_silently_begun_again_on_other_disks():
         ({}, {"zeroed": True}, "refused"),
         (AWAITED | {"awaits_format": False}, {}, "refused"),
         (AWAITED | {"array_uuid": "another"}, {}, "refused"),
-        (AWAITED, {"signatures": ["ext4"]}, "refused"),
     ],
 )
 def test_an_array_is_formatted_only_while_our_record_awaits_it(recorded, found, outcome):
@@ -105,6 +105,40 @@ def test_an_array_is_formatted_only_while_our_record_awaits_it(recorded, found, 
             needs_format(*arguments)
     else:
         assert needs_format(*arguments) is outcome
+
+
+@pytest.mark.parametrize("filesystem", ["xfs", "ext4"])
+def test_what_shows_through_an_unfinished_array_is_neither_adopted_nor_erased_unasked(filesystem):
+    found = Disk("/dev/md127", "md127", signatures=[filesystem], uuid="the erased one")
+    with pytest.raises(Fault, match="was interrupted"):
+        needs_format(survey(MEMBERS, AWAITED), found, "U")
+    assert needs_format(survey(MEMBERS, AWAITED, consent=EVERY_DISK), found, "U")
+
+
+@pytest.mark.parametrize(
+    ("array", "disk", "lacking_kib", "words"),
+    [
+        ({"degraded": 0}, {}, 0, "No disk of /dev/md127 has failed"),
+        ({"degraded": 2}, {}, 0, "too many"),
+        ({}, {"node": ""}, 0, "not on this server"),
+        ({}, {"unreadable": "I/O error"}, 0, "cannot be read"),
+        ({}, {}, 1, "too small"),
+        ({}, {"busy": True}, 0, "in use"),
+        ({}, {"holders": ["md0"]}, 0, "in use"),
+    ],
+)
+def test_consent_does_not_erase_a_replacement_that_could_not_serve(array, disk, lacking_kib, words):
+    degraded = replace(ARRAY, **{"degraded": 1} | array)
+    with pytest.raises(Fault, match=words):
+        require_fit(survey(MEMBERS, consent=EVERY_DISK), degraded, replace(BLANK[2], **disk), lacking_kib)
+
+
+def test_a_replacement_that_holds_something_needs_consent():
+    degraded, used = replace(ARRAY, degraded=1), replace(BLANK[2], signatures=["ext4"])
+    require_fit(survey(MEMBERS), degraded, BLANK[2], 0)
+    require_fit(survey(MEMBERS, consent=["/id/c"]), degraded, used, 0)
+    with pytest.raises(Fault, match="--erase /id/c"):
+        require_fit(survey(MEMBERS, consent=["/id/a"]), degraded, used, 0)
 
 
 def test_a_ready_device_is_kept_only_if_it_holds_this_volume():

@@ -11,6 +11,8 @@ minio_servers:
     lab_minio:
       binary: "{{ lookup('ansible.builtin.pipe', [ansible_playbook_python, builds] | map('quote') | join(' ')) | from_json }}"
       parity: 2
+      buckets: {data: {versioning: true}}
+      users: {trainer: {write: [data]}}
       pools:
         - hosts: [lake-1, lake-2, lake-3]
     builds: "{{ inventory_dir }}/../../minio_builds.py"

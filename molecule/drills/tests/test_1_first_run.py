@@ -12,6 +12,10 @@ from mountwright.locations import PROJECT
 
 SEED = int(os.environ.get("MOUNTWRIGHT_DRILL_SEED", "1"))
 KILLS = 4
+# Those that the run started through sudo, whose command they carry.
+END_OUR_MODULES = """
+for id in $(pgrep --exact --full /usr/bin/python3); do grep -qa BECOME-SUCCESS /proc/$id/environ && kill -KILL $id; done
+"""
 
 
 def kill_a_run(twin, after_seconds, also_modules):
@@ -30,7 +34,7 @@ def kill_a_run(twin, after_seconds, also_modules):
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(run.pid, signal.SIGKILL)
         for guest in twin.blueprint.guests if also_modules else ():
-            twin.host(guest.name).run("pkill -KILL --exact --full /usr/bin/python3")
+            twin.host(guest.name).run("sh -c %s", END_OUR_MODULES)
         log.seek(0)
         said = log.read()
     assert run.wait() in (0, -signal.SIGKILL), f"A run failed after one was killed: {said[-3000:]}"

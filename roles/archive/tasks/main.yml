@@ -15,4 +15,6 @@
     names: "{{ __archive_extras }}"
     uid: "{{ archive_uid }}"
     staged: "{{ archive_staged }}"
+  vars:
+    ansible_pipelining: true  # so that no secret is in a temporary file
   timeout: 7200

@@ -27,6 +27,8 @@
           unit: "{{ lookup('ansible.builtin.file', 'beegfs.mount', rstrip=false) }}"
         sealed: "{{ lookup('mountwright.storage.beegfs_credentials', beegfs_client_cluster, beegfs_client_folder) }}"
         staged: "{{ beegfs_client_staged }}"
+      vars:
+        ansible_pipelining: true  # so that no secret is in a temporary file
       when: beegfs_client_shares | length > 0
       timeout: 1800
 

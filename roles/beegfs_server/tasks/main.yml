@@ -45,6 +45,8 @@
       timer: "{{ lookup('ansible.builtin.file', 'copy.timer', rstrip=false) }}"
     sealed: "{{ __beegfs_server_sealed }}"
     staged: "{{ beegfs_server_staged }}"
+  vars:
+    ansible_pipelining: true  # so that no secret is in a temporary file
   register: __beegfs_server_management
   when: __beegfs_server_manages
   timeout: 1800
@@ -58,6 +60,8 @@
                name='node', templates={'config': 'node.conf.j2', 'drop_in': 'node.service.j2'}) }}
     sealed: "{{ __beegfs_server_sealed }}"
     staged: "{{ beegfs_server_staged }}"
+  vars:
+    ansible_pipelining: true  # so that no secret is in a temporary file
   when: __beegfs_server_nodes | length > 0
   timeout: 3600
 
@@ -77,6 +81,8 @@
       mountwright.storage.beegfs_upkeep:
         cluster: "{{ beegfs_server_cluster }}"
         licence: "{{ beegfs_server_cluster.licence | mountwright.storage.beegfs_licence }}"
+      vars:
+        ansible_pipelining: true  # so that no secret is in a temporary file
       register: __beegfs_server_upkeep
       timeout: 1800
   always:

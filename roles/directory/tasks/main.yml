@@ -18,4 +18,6 @@
          if directory_settings.bind_dn | default(none) else '' }}
     names: "{{ __directory_extras }}"
     staged: "{{ directory_staged }}"
+  vars:
+    ansible_pipelining: true  # so that no secret is in a temporary file
   timeout: 3600

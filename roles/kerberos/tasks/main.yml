@@ -15,6 +15,8 @@
       time_packages: "{{ __kerberos_time_packages }}"
       staged: "{{ kerberos_staged }}"
     keytab: "{{ lookup('mountwright.storage.keytab', kerberos_host.keytab) if kerberos_host.keytab | default(none) and not kerberos_staged else '' }}"
+  vars:
+    ansible_pipelining: true  # so that no secret is in a temporary file
   register: __kerberos_state
   timeout: 3600
 
@@ -44,4 +46,6 @@
         <<: *settings
         keytab: "{{ __kerberos_issued.keytab }}"
         problem: "{{ __kerberos_issued.problem }}"
+      vars:
+        ansible_pipelining: true  # so that no secret is in a temporary file
       timeout: 3600

@@ -17,4 +17,6 @@
     secrets: "{{ labdata_client | mountwright.storage.labdata_secrets(labdata_archive_write_key, labdata_minio_secret_keys) }}"
     names: "{{ __labdata_extras }}"
     staged: "{{ labdata_staged }}"
+  vars:
+    ansible_pipelining: true  # so that no secret is in a temporary file
   timeout: 3600

@@ -16,6 +16,8 @@
     uid: "{{ minio_server_uid }}"
     packages: "{{ __minio_server_packages }}"
     time_packages: "{{ __minio_server_time_packages }}"
+  vars:
+    ansible_pipelining: true  # so that no secret is in a temporary file
   register: __minio_server_staged
   when: __minio_server_is_active
   timeout: 7200

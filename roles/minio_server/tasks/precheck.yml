@@ -13,6 +13,8 @@
     files: "{{ __minio_server_files if __minio_server_is_active else {} }}"
     root_user: "{{ minio_server_root_user }}"
     root_password: "{{ minio_server_root_password }}"
+  vars:
+    ansible_pipelining: true  # so that no secret is in a temporary file
   register: __minio_server_found
   timeout: 900
 

@@ -15,6 +15,8 @@
     sshd_rules: "{{ lookup('ansible.builtin.template', 'sshd.conf.j2') }}"
     part: "{{ people_part }}"
     staged: "{{ people_staged }}"
+  vars:
+    ansible_pipelining: true  # so that no secret is in a temporary file
   register: people_result
   when: people_part != 'rest' or people_result.more_to_do | default(false)
   timeout: 3600

@@ -98,8 +98,11 @@ def assemble(name: str, array_uuid: str, members: list[str]) -> None:
     array = find(array_uuid)
     if array and array.running:
         return
-    if array:
-        stop(array)
+    # udev may have begun it. Until it runs, the kernel does not know its UUID.
+    nodes = {Path(member).resolve().name for member in members}
+    for begun in live_arrays():
+        if not begun.running and (begun.uuid == array_uuid or nodes.issuperset(begun.members)):
+            stop(begun)
     uuid_option = f"--uuid={mdadm_uuid(array_uuid)}"
     execute("mdadm", "--assemble", f"/dev/md/{PREFIX}{name}", "--run", uuid_option, *members, seconds=300)
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from ipaddress import ip_address, ip_network
 from pathlib import Path
 from typing import Any
 
@@ -47,10 +48,21 @@ def differences(exports: list[dict[str, Any]], table: Table, others: set[str]) -
         elif others_too := _flavours(table[path, client]) - _flavours(options):
             yield f"{path} is exported to {client} with sec={min(others_too)} too."
     for (path, client), options in table.items():
+        if {"fsid=0", "fsid=root"} & set(options) and path != "/" and paths and _may_name_ours(client, planned):
+            yield f"{path} has fsid=0, which hides every share from {client or 'everyone'}. Drop that option."
         once_ours = path not in others and _guarded(options)
         if (path, client) not in planned and (path in paths or once_ours):
             source = " Remove it from /etc/exports or /etc/exports.d." if path in others else ""
             yield f"{path} is exported to {client or 'everyone'}, which the inventory does not allow.{source}"
+
+
+def _may_name_ours(client: str, planned: Iterable[tuple[str, str]]) -> bool:
+    """Of a host name or a netgroup that cannot be told here; the client's own mount then fails."""
+    try:
+        network = ip_network("0.0.0.0/0" if client in ("", "*") else client, strict=False)
+        return any(ip_address(ours) in network for _, ours in planned)
+    except ValueError:
+        return False
 
 
 def made_by_hand(exports: list[dict[str, Any]], table: Table, others: set[str]) -> list[str]:

@@ -171,7 +171,8 @@ class _Server:
             for key, unit in _unit_files(mount["path"]).items():
                 self.files.write(unit, mount["files"]["fallback" if key == "mount" and self.falls_back else key])
             systemd.enable(self.run, unit_name(mount["path"], "automount"), _TARGET)
-        if len(self.run.changes) > before:
+        units = [unit.name for mount in self.mounts for unit in _unit_files(mount["path"]).values()]
+        if len(self.run.changes) > before or systemd.has_missed_changes(units):
             systemd.reload(self.run)
         return len(self.run.changes) > before
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,7 @@ def converge(
     takes_over = not _CONFIG.exists() and bool(systemd.active([SERVICE]))
     owned.write(_CONFIG, files["config"])
     exports_changed = owned.write(export_table.DROP_IN, files["exports"])
-    if owned.write(_ORDERING, files["ordering"]):
+    if owned.write(_ORDERING, files["ordering"]) or systemd.has_missed_changes([SERVICE]):
         systemd.reload(run)
     if not (systemd.UNITS / "multi-user.target.wants" / SERVICE).is_symlink():
         run.command(f"enable {SERVICE}", "systemctl", "enable", SERVICE)
@@ -113,6 +114,10 @@ def _keep_exports(run: Run, exports: Items, changed: bool) -> None:
     def reload() -> None:
         # Its exit status also reflects other people's exports, so the live table decides.
         output = execute("exportfs", "-ra", seconds=120, check=False)
+        # These it puts in the table all the same.
+        unfit = re.findall(r"^exportfs: ((.*) (?:requires fsid=|does not support NFS).*)", output.errors, re.MULTILINE)
+        ours = {export["path"] for export in exports}
+        raise_all(f"{said}. Put the share on XFS or ext4." for said, path in dict.fromkeys(unfit) if path in ours)
         if wrong := differences():
             raise_all([*wrong[:10], output.complaint])
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
-from .commands import execute
+from .commands import execute, wait_until
 from .faults import Fault
 from .run import Run
 
@@ -31,12 +32,35 @@ def install(names: list[str], start_services: bool) -> None:
     env = {"DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
     if not start_services:
         env["SYSTEMD_OFFLINE"] = "1"
+    _finish_interrupted(env)
     _spare_drivers(names)
     if execute(*_INSTALL, "install", *names, seconds=_SECONDS, check=False, env=env).code:
         # The package lists may be missing or out of date.
-        execute(*_APT, "update", seconds=300, check=False)
+        wait_until(_has_updated, 300, pause=5)
         _spare_drivers(names)
         execute(*_INSTALL, "install", *names, seconds=_SECONDS, env=env)
+
+
+def _has_updated() -> bool:
+    """The lock timeout does not hold for the lists, which a newly booted host is often fetching itself."""
+    return "Could not get lock" not in execute(*_APT, "update", seconds=300, check=False).errors
+
+
+def _finish_interrupted(env: dict[str, str]) -> None:
+    """After dpkg was cut off, apt refuses everything."""
+
+    def is_clean() -> bool:
+        if not any(entry.name.isdigit() for entry in Path("/var/lib/dpkg/updates").iterdir()):
+            return True
+        states = execute("dpkg-query", "--show", "--showformat=${db:Status-Status} Inst ${Package}\n").text
+        pending = re.findall(r"^(?:unpacked|half-\S+) (.*)", states, re.MULTILINE)
+        if touched := drivers_in("\n".join(pending)):
+            raise Fault(f"The install of {', '.join(touched)} is not finished. Wait, or run `dpkg --configure -a`.")
+        # Its journal is also there while it runs, and then it is locked.
+        done = execute("dpkg", "--force-confold", "--configure", "--pending", seconds=_SECONDS, check=False, env=env)
+        return "lock" not in done.errors
+
+    wait_until(is_clean, 300, pause=5)
 
 
 def drivers_in(simulation: str) -> list[str]:

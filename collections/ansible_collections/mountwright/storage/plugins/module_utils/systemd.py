@@ -34,6 +34,13 @@ def reload(run: Run) -> None:
         run.command("reload systemd's units", "systemctl", "daemon-reload")
 
 
+def has_missed_changes(units: Sequence[str]) -> bool:
+    """After a run that ended between writing a unit and reloading."""
+    if not units or not is_running():
+        return False
+    return "yes" in execute("systemctl", "show", "--value", "--property=NeedDaemonReload", "--", *units).text.split()
+
+
 def enable(run: Run, unit: str, target: str) -> bool:
     """By the link itself, which also works in an image that is being built."""
     link = UNITS / f"{target}.wants" / unit

@@ -34,7 +34,7 @@ def converge(run: Run, volumes: list[dict[str, Any]], rules: str) -> None:
         if volume["expendable"]:
             # In a large shelf a disk can appear after the boot has given up on it.
             systemd.enable(run, unit, unit_name(f"/dev/disk/by-label/{volume['label']}", "device"))
-    if run.changes:
+    if run.changes or systemd.has_missed_changes(list(units)):
         systemd.reload(run)
     if rules.strip():
         files.write(_RULES, rules)

@@ -149,11 +149,18 @@ def needs_format(survey: Survey, array: Disk, array_uuid: str) -> bool:
     unfinished = array.half_formatted and array.uuid == survey.recorded.get("fs_uuid")
     if array.unreadable:
         raise Fault(f"The array of volume {survey.name} cannot be read ({array.unreadable}). See /proc/mdstat.")
-    if array.signatures == [survey.filesystem] and not array.half_formatted:
+    # Erasing a member leaves its middle, so a new array of the same shape can show the old filesystem.
+    is_leftover = awaited and array.uuid != survey.recorded.get("fs_uuid")
+    if array.signatures == [survey.filesystem] and not array.half_formatted and not is_leftover:
         return False
     if not array.busy and (survey.wholly_consented or (awaited and (unfinished or not array.signatures))):
         return True
     found = array.contents if array.signatures else "no recognisable filesystem"
+    if awaited:
+        raise Fault(
+            f"The making of volume {survey.name} was interrupted, and its array ({array.path}) holds {found}, which "
+            "may be what is left of its disks' former contents. To format it, name each disk with --erase."
+        )
     raise Fault(
         f"The array of volume {survey.name} ({array.path}) holds {found}, and this server has no record that it awaits "
         "its first format. It may be damaged: check it without repairs. To format it, name each disk with --erase."

@@ -157,6 +157,7 @@ class _Builder:
                 self.run.warn(f"{disk.path} was not erased: it holds volume {self.name}, as the inventory asks.")
 
     def _build(self) -> None:
+        self.fs_uuid = _NOT_MADE_YET  # a new array on the same disks can show the filesystem that was to be erased
         for array in self.survey.arrays_to_stop():
             self.run.do(f"stop {array.device}", partial(arrays.stop, array))
         for disk in self.survey.disks:

@@ -99,7 +99,8 @@ class Resolver:
                 declared.roster = read_roster(path) if path.exists() or not self.roster_may_be_new else None
                 declared.issued_uids = ledger.read(path)
             except BadValue as bad:
-                self.problems.error("lab_people.roster", bad.reason, bad.fix, found=written)
+                fix = bad.fix if path.exists() else "Check the path, or start one with `mountwright people import`."
+                self.problems.error("lab_people.roster", bad.reason, fix, found=written)
 
     def _connection_setting(self, values: Values, name: str) -> str | None:
         raw = values.get(f"ansible_ssh_{name}", values.get(f"ansible_{name}"))

@@ -45,7 +45,7 @@ def connect(run: Run, cluster: Cluster, host: str, files: dict[str, str], sealed
     is_current = configs.are_current(owned, texts) and SECRET not in secrets
     if not staged:
         if not run.check_mode and not (is_current and mounted_at(ROOT)):
-            _require_way(run, cluster)
+            _require_way(cluster)
         if not is_current:
             # First, so that no run can leave a mount with older settings than its files.
             unmount(run, [*_shares_of(owned), ROOT], "for its new settings")
@@ -74,7 +74,7 @@ def _make_private(folder: Path) -> None:
     folder.chmod(0o700)
 
 
-def _require_way(run: Run, cluster: Cluster) -> None:
+def _require_way(cluster: Cluster) -> None:
     address = cluster["management"]["address"]
     if not rdma.answers_on_tcp(address, MANAGEMENT_PORT):
         raise Fault(f"BeeGFS's management service at {address} does not answer. Check it, the cable and the VLAN.")

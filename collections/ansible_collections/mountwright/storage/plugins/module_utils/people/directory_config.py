@@ -79,6 +79,7 @@ def remove(run: Run) -> None:
     _stop(run)
     for path in [
         _LOGIN,
+        Path("/var/lib/sss/db/config.ldb"),  # SSSD's own copy of its settings, with the reader's password
         *sorted(Path("/var/lib/sss").glob("db/*_lab.ldb")),
         *sorted(Path("/var/lib/sss").glob("mc/*")),
     ]:

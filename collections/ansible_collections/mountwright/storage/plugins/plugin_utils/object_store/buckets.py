@@ -23,15 +23,15 @@ _NEVER: Ages = (None, None)
 
 def converge(run: Run, s3: Minio, admin: MinioAdmin, wanted: dict[str, dict[str, Any]]) -> None:
     live = sorted(bucket.name for bucket in s3.list_buckets())
-    rules = {name: config.rules if (config := s3.get_bucket_lifecycle(name)) else [] for name in live}
+    rules = {name: _rules(run, s3, name) for name in live}
     ages = {name: (each["expiry_days"], each["old_version_expiry_days"]) for name, each in wanted.items()}
-    expiring = [name for name in {*live, *wanted} if _ages(rules.get(name, [])) != ages.get(name, _NEVER)]
+    expiring = [name for name in {*live, *wanted} if _ages(rules.get(name) or []) != ages.get(name, _NEVER)]
     # S3 replaces all rules at once, and the SDK drops the filters that it does not know, which would widen a rule.
     raise_all(
         f"The expiry of bucket {name} must change, and it has lifecycle rules that Mountwright did not write. Make the "
         f"change to the rule `{_RULE}` with `mcli ilm rule`, or remove the other rules."
         for name in sorted(expiring)
-        if any(rule.rule_id != _RULE for rule in rules.get(name, []))
+        if (found := rules.get(name, [])) is None or any(rule.rule_id != _RULE for rule in found)
     )
     for name, bucket in wanted.items():
         if name not in live:
@@ -47,6 +47,15 @@ def converge(run: Run, s3: Minio, admin: MinioAdmin, wanted: dict[str, dict[str,
     for name in sorted(expiring):
         _set_expiry(run, s3, name, ages.get(name, _NEVER))
     run.result["other_buckets"] = [name for name in live if name not in wanted]
+
+
+def _rules(run: Run, s3: Minio, name: str) -> list[Rule] | None:
+    """None if there are rules that the server takes and the SDK does not."""
+    try:
+        return config.rules if (config := s3.get_bucket_lifecycle(name)) else []
+    except ValueError:
+        run.warn(f"Bucket {name} has lifecycle rules that cannot be read here. They are left as they are.")
+        return None
 
 
 def _quota(admin: MinioAdmin, name: str) -> int:

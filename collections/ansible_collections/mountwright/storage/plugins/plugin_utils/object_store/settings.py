@@ -87,7 +87,8 @@ class User(Entry):
     read: Hosts = ()
     """Buckets that the user may list and read."""
     write: Hosts = ()
-    """Buckets that the user may also write to and delete from. Old versions stay out of their reach."""
+    """Buckets that the user may also write to and delete from. They cannot delete an old version by its ID, but
+    MinIO's forced delete takes an object with all its versions: versioning guards against mistakes only."""
 
 
 class Build(Entry):

@@ -28,7 +28,9 @@ def policy_for(access: Mapping[str, list[str]]) -> dict[str, Any]:
         for effect, actions, buckets in parts
         if buckets
     ]
-    return {"Version": "2012-10-17", "Statement": statements}
+    # Any user may otherwise make further keys, which outlive a change of their own.
+    no_more_keys = {"Effect": "Deny", "Action": ["admin:CreateServiceAccount"]}
+    return {"Version": "2012-10-17", "Statement": [*statements, no_more_keys]}
 
 
 def _meaning(policy: Mapping[str, Any]) -> list[str]:

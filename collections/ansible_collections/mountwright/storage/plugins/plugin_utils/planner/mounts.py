@@ -53,6 +53,7 @@ class MountPlanner:
     ) -> None:
         self.lab, self.links, self.shares, self.problems = lab, links, shares, problems
         self.servers = set(lab.group("nfs_servers"))
+        self.has_rdma = any(host.nfs.transport == "rdma" for host in lab.hosts.values())
         self.host_at = {str(link.address): host for host in links for link in links[host]}
         self.server_names = {share.server for share in shares} | self.servers
         self.server_names |= {address for address, host in self.host_at.items() if host in self.servers}
@@ -79,6 +80,9 @@ class MountPlanner:
         return mounts
 
     def _check_overrides(self, host: Host) -> None:
+        if self.has_rdma and (given := host.nfs.model_fields_set) and "transport" not in given:
+            reason = "it names no transport, and replaces the group's whole value, so this client uses TCP"
+            self.problems.warn("lab_nfs", reason, "Repeat `transport` in it.", host=host.name)
         seen: dict[str, str] = {}
         for server in host.nfs_by_server:
             path = f"lab_nfs.servers.{server}"
