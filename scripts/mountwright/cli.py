@@ -1,11 +1,14 @@
 """The `mountwright` command: one verb for each job."""
 
+import sys
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 import mountwright.inventory  # noqa: F401 - sets up Ansible's importer before any import from the collection
+from mountwright.answers import refuse
 from mountwright.commands import (
     advise,
     bench,
@@ -25,7 +28,19 @@ from mountwright.commands import (
     usage,
 )
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+
+class _Verbs(TyperGroup):
+    def invoke(self, context: Any) -> Any:
+        """A mistyped option is wrong input like any other, and a script still gets its document."""
+        try:
+            return super().invoke(context)
+        except typer.TyperException as error:
+            if "--json" not in sys.argv:
+                raise
+            refuse("command line", str(error).rstrip(".") or "it is incomplete", "See --help.", as_json=True)
+
+
+app = typer.Typer(cls=_Verbs, no_args_is_help=True, pretty_exceptions_enable=False)
 for verb in (advise.advise, init.init, check.check, plan.plan, rehearse.rehearse, run.apply, run.verify):
     app.command()(verb)
 for verb in (status.status, usage.usage, desktops.rejoin, desktops.retire, replace_disk.replace_disk):

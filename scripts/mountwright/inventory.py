@@ -1,12 +1,13 @@
 """Load the inventory that the command line names, as ansible-playbook would with the same options."""
 
 import getpass
+import os
 import re
-from dataclasses import asdict, dataclass, field
+import shlex
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any
 
-import typer
 from ansible import constants, context
 from ansible.errors import AnsibleError
 from ansible.parsing.dataloader import DataLoader
@@ -16,16 +17,13 @@ from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.context_objects import CLIArgs
 
 from mountwright.locations import COLLECTIONS
-from mountwright.output import WRONG_INPUT, note, print_json
 
 # Before the first import from the collection, which has to go through Ansible's own importer.
 if not AnsibleCollectionConfig.collection_finder:
     init_plugin_loader([str(COLLECTIONS)])
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory import Planned, plan_inventory
-from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
-from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
-from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import Problems, as_lines
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import Problems
 
 
 @dataclass
@@ -36,6 +34,12 @@ class InventoryOptions:
     """As --vault-id takes them: a file, `prompt`, or either after `label@`."""
     answers: dict[str, str] = field(default_factory=dict)
     """What was typed at each prompt, by a pattern for ansible-playbook's own prompt."""
+
+    def __post_init__(self) -> None:
+        # Ansible would take what stands before an @ in a file's path for a label.
+        self.vault_ids = [
+            f"default@{each}" if "@" in each and os.path.exists(each) else each for each in self.vault_ids
+        ]
 
     def plan(self, roster_may_be_new: bool = False) -> Planned:
         context.CLIARGS = CLIArgs({"extra_vars": self.extra_vars})
@@ -60,6 +64,10 @@ class InventoryOptions:
         secret.load()
         return label, secret
 
+    def command(self, *words: str) -> str:
+        """A next step on this inventory, ready to paste."""
+        return shlex.join(["mountwright", *words, *(word for source in self.sources for word in ("-i", source))])
+
     def as_arguments(self) -> list[str]:
         options = {"--inventory": self.sources, "--extra-vars": self.extra_vars, "--vault-id": self.vault_ids}
         return [f"{option}={value}" for option, values in options.items() for value in values]
@@ -70,40 +78,3 @@ def _vault_context() -> Any:
     """Ansible lets a process set this up only once."""
     VaultSecretsContext.initialize(VaultSecretsContext([]))
     return VaultSecretsContext.current()
-
-
-def problems_as_json(problems: Problems) -> dict[str, Any]:
-    return {
-        "ok": not problems.errors,
-        "errors": [asdict(problem) for problem in problems.errors],
-        "warnings": [asdict(problem) for problem in problems.warnings],
-    }
-
-
-def require_sound(problems: Problems, as_json: bool) -> None:
-    """Report the warnings, and end the command if there are errors."""
-    for line in as_lines(problems.warnings):
-        note(f"warning: {line}", "yellow")
-    if problems.errors:
-        _give_up(problems, as_json)
-
-
-def require_plan(planned: Planned, as_json: bool) -> tuple[Lab, Plan]:
-    require_sound(planned.problems, as_json)
-    if planned.lab is None:
-        _give_up(planned.problems, as_json)
-    return planned.lab, planned.plan
-
-
-def refuse_option(option: str, reason: str, fix: str, found: object, as_json: bool) -> NoReturn:
-    problems = Problems()
-    problems.error(option, reason, fix, found=found)
-    _give_up(problems, as_json)
-
-
-def _give_up(problems: Problems, as_json: bool) -> NoReturn:
-    for line in as_lines(problems.errors):
-        note(f"error: {line}", "red")
-    if as_json:
-        print_json(problems_as_json(problems))
-    raise typer.Exit(WRONG_INPUT)

@@ -4,9 +4,8 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
-import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -90,8 +89,3 @@ def print_sections(sections: Iterable[Section]) -> None:
 def print_checks(checks: Iterable[dict[str, str]]) -> None:
     keys = ("host", "check", "subject", "status", "detail")
     print_table("Verification", [key.title() for key in keys], ([check[key] for key in keys] for check in checks))
-
-
-def refuse(message: str, code: int = WRONG_INPUT) -> NoReturn:
-    note(message, "red")
-    raise typer.Exit(code)

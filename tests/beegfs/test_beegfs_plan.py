@@ -26,7 +26,6 @@ def test_nodes_capacity_and_mounts():
     assert cluster["folders"][2]["stripe"] == {"chunk_bytes": 2**20, "targets": 1}
     assert result["hosts"]["bee-52"]["beegfs"]["device"] == "vlan101"
     assert [result["hosts"][name]["mounts"][-1]["options"][0] for name in ("spark-01", "spark-02")] == ["rw", "ro"]
-    assert result["left_out"] == []
 
 
 def test_a_new_host_that_sorts_first_renumbers_nothing():

@@ -92,7 +92,7 @@ def compare(tmp_path, edit):
 def test_results_are_compared_and_a_twin_is_not_taken_for_a_lab(tmp_path):
     code, said = compare(tmp_path, lambda text: b"\xef\xbb\xbf" + text.replace(b'"emulated":false', b'"emulated":true'))
     assert (code, {test["ratio"] for test in said["tests"]}) == (0, {2})
-    assert "mean nothing" in said["cautions"][0]
+    assert "mean nothing" in said["warnings"][0]["message"]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_check_prints_one_json_document_and_exits_2(tmp_path):
 
 @pytest.mark.parametrize(
     ("option", "words"),
-    [("--limit=spark-9", "matches no"), ("--tags=mount", "Did you mean mounts?"), ("--erase=all", "names one disk")],
+    [("--limit=spark-9", "matches no"), ("--tags=mount", "Did you mean mounts?"), ("--erase=all", "name one disk")],
 )
 def test_a_wrong_option_stops_apply(tmp_path, option, words):
     done = command("mountwright", "apply", "-i", labs.write(tmp_path), option, *NOWHERE)
@@ -92,3 +92,47 @@ def test_dells_collection_is_needed_only_by_a_run_that_reaches_its_switch(tmp_pa
     assert "core:1/1" in command("mountwright", "plan", "-i", lab, env=hidden).stdout
     assert "it is not installed" in command("mountwright", "apply", "-i", lab, *NOWHERE, env=hidden).stderr
     assert "3.0.0 is installed" in command("mountwright", "apply", "-i", lab, *NOWHERE, env=outdated).stderr
+
+
+LOSES_RDMA = {"spark-02/lab_nfs": {"nconnect": 4}, "lab_monitoring": {"scrapers": ["192.0.2.9"]}}
+
+
+@pytest.mark.parametrize("verb", ["check", "plan", "export slurm", "monitoring rules", "status", "apply"])
+def test_every_document_has_ok_and_the_inventorys_warnings(tmp_path, verb):
+    folder = labs.write(tmp_path / "lab", LOSES_RDMA)
+    done = command("mountwright", *verb.split(), "--json", "-i", folder, *NOWHERE, cwd=tmp_path)
+    report = json.loads(done.stdout)
+    assert report["ok"] is (done.returncode == 0)
+    assert {tuple(sorted(each)) for each in report["warnings"]} == {("host", "message", "path")}
+    assert ("lab_nfs", "spark-02") in [(each["path"], each["host"]) for each in report["warnings"]]
+
+
+@pytest.mark.parametrize(
+    ("words", "place"),
+    [
+        ("plan --no-such-option", "command line"),
+        ("init other", "--inventory"),
+        ("usage --csv", "--csv"),
+        ("people import list.csv", "lab_people"),
+        ("rehearse --remove twin-none", "--remove"),
+        ("cloud-init spark-01 -o seed", "--user"),
+        ("replace-disk /dev/disk/by-id/nvme-unlisted", "lab_new_disk"),
+    ],
+)
+def test_wrong_input_gives_every_verb_the_same_document(tmp_path, words, place):
+    done = command("mountwright", *words.split(), "--json", "-i", labs.write(tmp_path / "lab"), cwd=tmp_path)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["ok"], [each["path"] for each in report["errors"]]) == (2, False, [place])
+
+
+def test_a_password_file_may_have_an_at_sign_in_its_path(tmp_path):
+    (password := tmp_path / "ada@lab.pass").write_text("secret")
+    (secret := labs.write(tmp_path / "lab") / "group_vars/all/vault.yml").write_text("lab_nfs_server: {threads: 9}")
+    assert command("ansible-vault", "encrypt", f"--vault-id=default@{password}", secret).returncode == 0
+    done = command("mountwright", "plan", "--json", "-i", tmp_path / "lab", "--vault-password-file", password)
+    assert json.loads(done.stdout)["hosts"]["store"]["nfs_server"]["threads"] == 9
+
+
+def test_the_shell_completes_verbs():
+    typed = {"_MOUNTWRIGHT_COMPLETE": "complete_bash", "COMP_WORDS": "mountwright rep", "COMP_CWORD": "1"}
+    assert command("mountwright", env=os.environ | typed).stdout.split() == ["replace-disk"]

@@ -7,8 +7,8 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.problems impor
 from ansible_collections.mountwright.storage.plugins.plugin_utils.reader import Reader
 from mountwright import amounts, options
 from mountwright.advice import costs, systems
-from mountwright.inventory import require_sound
-from mountwright.output import print_json, print_table, say
+from mountwright.answers import answer, require_sound
+from mountwright.output import print_table, say
 
 _NAMES = {"nfs": "NFS", "beegfs": "BeeGFS", "lustre": "Lustre"}
 
@@ -58,7 +58,7 @@ def advise(
     advice = systems.advise(work)
     compared = costs.compare(bought, hardware, life, running, prices) if has_costs else None
     if as_json:
-        print_json(asdict(advice) | {"costs": compared and asdict(compared)})
+        answer(asdict(advice) | {"costs": compared and asdict(compared)}, reader.problems)
         return
     _print_advice(advice)
     if compared:

@@ -10,13 +10,13 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory impo
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import suggest
 from ansible_collections.mountwright.storage.plugins.plugin_utils.reader import Reader
 from mountwright import amounts
+from mountwright.answers import answer, require_plan
 from mountwright.bench import page, tables
 from mountwright.bench.results import Result
 from mountwright.bench.runner import Runner
 from mountwright.bench.schedule import Settings, servers_of, writers_by_share
 from mountwright.commands.reaching import Reach, reaches_hosts, summarise
-from mountwright.inventory import require_plan
-from mountwright.output import FAULT, note, print_json, print_sections, say
+from mountwright.output import FAULT, note, print_sections, say
 
 _OF_A_RUN = ("ok", "warnings", "failures")
 
@@ -44,7 +44,8 @@ def bench(
     runner = Runner(reach, *require_plan(planned, reach.as_json), share, settings)
     result, outcome = runner.run(clients), runner.outcome
     if reach.as_json:
-        print_json((result.model_dump() if result else {}) | {key: outcome.as_json()[key] for key in _OF_A_RUN})
+        of_the_run = {key: outcome.as_json()[key] for key in _OF_A_RUN}
+        answer((result.model_dump() if result else {}) | of_the_run, planned.problems)
     elif result:
         _print(result)
     summarise("warning", outcome.warnings, "yellow", note)

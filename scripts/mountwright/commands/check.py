@@ -1,6 +1,6 @@
 from mountwright import options
-from mountwright.inventory import problems_as_json, require_plan
-from mountwright.output import print_json, say
+from mountwright.answers import answer, require_plan
+from mountwright.output import say
 
 
 def check(
@@ -14,7 +14,7 @@ def check(
     planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
     lab, plan = require_plan(planned, as_json)
     if as_json:
-        print_json(problems_as_json(planned.problems))
+        answer({"errors": []}, planned.problems)
     else:
         counts = f"Hosts: {len(plan['hosts'])}, switches: {len(plan['switches'])}, shares: {len(lab.shares)}"
         say(f"The inventory is sound. {counts}.", "green")

@@ -7,9 +7,9 @@ import yaml
 from ansible_collections.mountwright.storage.plugins.module_utils.faults import Fault
 from ansible_collections.mountwright.storage.plugins.plugin_utils import trust
 from mountwright import options
+from mountwright.answers import answer, refuse, require_plan
 from mountwright.commands.desktops import plan_for_desktop
-from mountwright.inventory import require_plan
-from mountwright.output import refuse, say
+from mountwright.output import say
 
 
 def cloud_init(
@@ -20,15 +20,19 @@ def cloud_init(
         str | None, typer.Option("--user", "-u", help="The administrator; by default ansible_user.")
     ] = None,
     admin_key: options.AdminKey = None,
+    as_json: options.Json = False,
     extra_vars: options.ExtraVars = None,
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
     """Write cloud-init data for a desktop's unattended reinstall. Contacts no host."""
-    planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
-    lab, _ = require_plan(plan_for_desktop(planned, host), as_json=False)
+    source = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault)
+    planned = source.plan()
+    lab, _ = require_plan(plan_for_desktop(planned, host), as_json)
     if not (admin := user or lab.declared.logins.get(host)):
-        refuse(f"The inventory has no ansible_user for {host}. Name the administrator with --user.")
+        refuse(
+            "--user", f"the inventory has no ansible_user for {host}", "Name the administrator with --user.", as_json
+        )
     try:
         key = trust.admin_key(admin_key, [f"~/.ssh/id_{kind}" for kind in ("ed25519", "ecdsa", "rsa")])
         files = {
@@ -37,13 +41,20 @@ def cloud_init(
             output / "meta-data": yaml.safe_dump({"instance-id": f"mountwright-{host}", "local-hostname": host}),
         }
         if taken := [path for path, text in files.items() if path.exists() and path.read_text() != text]:
-            refuse(f"{taken[0]} exists and differs. Move it away, or choose another folder.")
+            refuse(
+                "--output", "it exists and differs", "Move it away, or choose another folder.", as_json, str(taken[0])
+            )
         output.mkdir(parents=True, exist_ok=True)
         for path, text in files.items():
             path.write_text(text)
-    except (Fault, OSError, UnicodeError) as error:
-        refuse(str(error))
-    say(f"Wrote user-data and meta-data to {output}. After the install, run: mountwright rejoin {host}")
+    except Fault as fault:
+        refuse("--admin-key", "there is no key to use", str(fault), as_json)
+    except (OSError, UnicodeError) as error:
+        refuse("--output", f"it cannot be written ({error})", "Choose another folder.", as_json, str(output))
+    if as_json:
+        answer({"files": list(map(str, files))}, planned.problems)
+    else:
+        say(f"Wrote user-data and meta-data to {output}. After the install, run: {source.command('rejoin', host)}")
 
 
 def user_data(host: str, admin: str, key: str) -> dict[str, Any]:

@@ -5,9 +5,9 @@ import typer
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import BadValue
 from mountwright import options, pages
+from mountwright.answers import answer, refuse
 from mountwright.bench import page, results, tables
-from mountwright.inventory import refuse_option
-from mountwright.output import print_json, print_sections, say
+from mountwright.output import print_sections, say
 
 
 def compare(
@@ -26,7 +26,8 @@ def compare(
             | {"before": first.total.model_dump(), "after": second.total.model_dump()}
             for first, second in tables.pairs(old, new)
         ]
-        print_json({"tests": tests, "emulated": old.emulated or new.emulated, "cautions": tables.cautions(old, new)})
+        warnings = [{"message": caution} for caution in tables.cautions(old, new)]
+        answer({"tests": tests, "emulated": old.emulated or new.emulated, "warnings": warnings})
         return
     print_sections([tables.comparison(old, new)])
     for caution in tables.cautions(old, new):
@@ -37,4 +38,4 @@ def _load(path: Path, argument: str, as_json: bool) -> results.Result:
     try:
         return results.load(path)
     except BadValue as bad:
-        refuse_option(argument, bad.reason, bad.fix, str(path), as_json)
+        refuse(argument, bad.reason, bad.fix, as_json, str(path))

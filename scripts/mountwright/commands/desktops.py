@@ -67,7 +67,7 @@ def rejoin(
     for failure in outcome.failures:
         if "Permission denied (" in failure["message"]:
             failure["message"] += " Pass --ask-pass, and --first-user if the desktop's first user is not yours."
-    finish(outcome, reach.as_json, "Would change" if check else "Changes")
+    finish(outcome, reach, "Would change" if check else "Changes")
 
 
 def _password_variables(reach: Reach, file: Path | None, context: typer.Context) -> str:
@@ -91,4 +91,4 @@ def retire(reach: Reach, host: options.Desktop, check: options.Check = False, di
     limit = ",".join(dict.fromkeys([host, *filter(None, servers), *sorted(switches)]))
     reach.check(limit, "retire", planned)
     outcome = reach.run("retire", limit, *flags({"--check": check, "--diff": diff}))
-    finish(outcome, reach.as_json, "Would change" if check else "Changes")
+    finish(outcome, reach, "Would change" if check else "Changes")

@@ -10,7 +10,7 @@ import yaml
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory import Planned
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
 from mountwright import options
-from mountwright.inventory import require_plan
+from mountwright.answers import answer, require_plan
 from mountwright.output import note, print_json
 from mountwright.schedulers import kubernetes as for_kubernetes
 from mountwright.schedulers import slurm as for_slurm
@@ -62,10 +62,11 @@ def slurm(
     ask_vault: options.AskVault = False,
 ) -> None:
     """Print a node health check, and a job that stages its data and drains its checkpoints."""
-    plan = _plan_with_mounts(options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan(), as_json)
+    planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
+    plan = _plan_with_mounts(planned, as_json)
     scripts = {Script.HEALTH_CHECK: for_slurm.health_check(plan), Script.JOB: for_slurm.job(plan)}
     chosen = {name.replace("-", "_"): text for name, text in scripts.items() if only in (None, name)}
     if as_json:
-        print_json(chosen)
+        answer(chosen, planned.problems)
     else:
         print("\n# ---- A second file: the job. Save each with --only. ----\n".join(chosen.values()), end="")

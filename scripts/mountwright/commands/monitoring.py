@@ -8,9 +8,9 @@ from ansible_collections.mountwright.storage.plugins.module_utils.faults import 
 from ansible_collections.mountwright.storage.plugins.module_utils.files import keep_files
 from ansible_collections.mountwright.storage.plugins.module_utils.run import Run
 from mountwright import options
-from mountwright.inventory import refuse_option, require_plan
+from mountwright.answers import answer, refuse, require_plan
 from mountwright.locations import PROJECT
-from mountwright.output import print_json, say
+from mountwright.output import say
 
 RULES = PROJECT / "roles/monitoring/files/rules.yml"
 _CONFIG = """Add this to your prometheus.yml, and reload Prometheus:
@@ -41,8 +41,8 @@ def monitoring(
     try:
         keep_files(Run(), "monitoring", {paths["targets"]: targets, paths["rules"]: RULES.read_text()})
     except (Fault, OSError) as error:
-        refuse_option("FOLDER", str(error).rstrip("."), "Or choose another folder.", str(folder), as_json)
+        refuse("FOLDER", str(error).rstrip("."), "Or choose another folder.", as_json, str(folder))
     if as_json:
-        print_json(paths)
+        answer(paths, planned.problems)
     else:
         say(_CONFIG.format_map({name: json.dumps(path) for name, path in paths.items()}))

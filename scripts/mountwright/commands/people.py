@@ -13,8 +13,8 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.people import ROSTER, plan_people
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import BadValue
 from mountwright import options
-from mountwright.inventory import require_plan
-from mountwright.output import note, print_json, print_table, refuse, say
+from mountwright.answers import answer, refuse, require_plan
+from mountwright.output import note, print_table, say
 
 app = typer.Typer(no_args_is_help=True, help="Keep the roster.")
 
@@ -33,10 +33,12 @@ def import_people(
     ask_vault: options.AskVault = False,
 ) -> None:
     """Merge a class list into the roster, after showing what changes. Contacts no host."""
-    planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan(roster_may_be_new=True)
+    source = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault)
+    planned = source.plan(roster_may_be_new=True)
     lab, _ = require_plan(planned, as_json)
     if not (path := lab.declared.roster_path):
-        refuse("The inventory has no roster. Add `lab_people: {roster: group_vars/all/people.csv}`.")
+        fix = "Add `lab_people: {roster: group_vars/all/people.csv}`."
+        refuse("lab_people", "the inventory has no roster", fix, as_json)
     issued = dict(lab.declared.issued_uids)
     merge = Merge(lab.declared.roster or Sheet(["user", "uid", "name"]), issued, set(lab.people_groups.values()))
     planned.problems.warnings.clear()  # they have been shown
@@ -55,20 +57,22 @@ def import_people(
             ["User", "UID", "Change"],
             ([each.user, each.uid, each.change] for each in merge.edits),
         )
+    if any(each.change == "leaves" for each in merge.edits):
+        note("Whoever is not in the list leaves. To add people and no more, pass --add-only.", "yellow")
     agreed = yes or (bool(merge.edits) and not as_json and sys.stdin.isatty() and typer.confirm(f"Write {path}?"))
     if agreed:
-        _write(path, merge.sheet if merge.edits else None, issued)
+        _write(path, merge.sheet if merge.edits else None, issued, as_json)
     if as_json:
-        print_json({"ok": True, "written": agreed and bool(merge.edits), "changes": list(map(asdict, merge.edits))})
+        answer({"written": agreed and bool(merge.edits), "changes": list(map(asdict, merge.edits))}, planned.problems)
     elif not merge.edits:
         say("The roster already matches the list.")
     elif agreed:
-        say(f"Wrote {path}. Run `mountwright apply` to bring the lab to it.")
+        say(f"Wrote {path}. To bring the lab to it, run: {source.command('apply')}")
     else:
         note("Nothing was written. Pass --yes to write it.", "yellow")
 
 
-def _write(path: Path, sheet: Sheet | None, issued: dict[int, str]) -> None:
+def _write(path: Path, sheet: Sheet | None, issued: dict[int, str], as_json: bool) -> None:
     try:
         # First, so that no UID is in the roster and not in here.
         ledger.write(path, issued)
@@ -78,4 +82,4 @@ def _write(path: Path, sheet: Sheet | None, issued: dict[int, str]) -> None:
             mode = path.stat().st_mode & 0o777 if path.exists() else 0o644
             files.replace(path.resolve(), text if text.isascii() else f"\ufeff{text}", mode)
     except OSError as error:
-        refuse(f"{ROSTER} was not written: {error}")
+        refuse(ROSTER, f"it was not written ({error})", "Mend that, and run again.", as_json)

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 from mountwright import options, pages
-from mountwright.inventory import require_plan
-from mountwright.output import print_json, print_sections
+from mountwright.answers import answer, require_plan
+from mountwright.output import print_sections
 from mountwright.report import page, tables
 
 
@@ -18,10 +18,11 @@ def plan(
     ask_vault: options.AskVault = False,
 ) -> None:
     """Show every address, cable, volume, export and mount that follows from an inventory. Contacts no host."""
-    lab, planned = require_plan(options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan(), as_json)
+    loaded = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
+    lab, planned = require_plan(loaded, as_json)
     if html:
         pages.save(html, page.render(lab, planned), as_json)
     if as_json:
-        print_json(planned)
+        answer(planned, loaded.problems)
     elif not html:
         print_sections(tables.sections(planned, with_people=True))

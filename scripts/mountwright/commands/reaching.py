@@ -11,10 +11,11 @@ from typing import Any
 import typer
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory import Planned
-from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import Problems, some
 from mountwright import options
-from mountwright.inventory import InventoryOptions, require_plan
-from mountwright.output import FAULT, print_checks, print_json, say
+from mountwright.answers import answer, require_plan
+from mountwright.inventory import InventoryOptions
+from mountwright.output import FAULT, print_checks, say
 from mountwright.playbook import Outcome, run_playbook
 
 _BECOME_PROMPT = r"[A-Z]+ password.*:\s*$"
@@ -37,6 +38,7 @@ class Reach:
     ask_become: options.AskBecome = False
     become_file: options.BecomeFile = None
     source: InventoryOptions = field(init=False)
+    problems: Problems = field(init=False, default_factory=Problems)
 
     def __post_init__(self) -> None:
         self.source = options.inventory_options(self.inventory, self.extra_vars, self.vault_ids, self.ask_vault)
@@ -46,6 +48,7 @@ class Reach:
         planned = planned or self.source.plan()
         planned.check_run(planned.hosts_within(limit), job)
         require_plan(planned, self.as_json)
+        self.problems = planned.problems
         return planned
 
     def run(self, playbook: str, limit: str | None, *arguments: str, quiet: bool = False) -> Outcome:
@@ -62,6 +65,11 @@ class Reach:
         words = [*self.source.as_arguments(), *(f"--{option}={value}" for option, value in values.items() if value)]
         words += flags({"--become": self.become, "--ask-become-pass": self.ask_become})
         return run_playbook(playbook, [*words, *arguments], self.source.answers, quiet)
+
+
+def split(values: list[str] | None) -> list[str]:
+    """An option may be repeated, or list several with commas."""
+    return [word.strip() for value in values or () for word in value.split(",")]
 
 
 def flags(given: Mapping[str, bool]) -> list[str]:
@@ -83,9 +91,9 @@ def reaches_hosts(verb: Callable[..., None]) -> Callable[..., None]:
     return with_reach
 
 
-def finish(outcome: Outcome, as_json: bool, changes_heading: str | None) -> None:
-    if as_json:
-        print_json(outcome.as_json())
+def finish(outcome: Outcome, reach: Reach, changes_heading: str | None) -> None:
+    if reach.as_json:
+        answer(outcome.as_json(), reach.problems)
     else:
         print_checks(outcome.checks)
         summarise("warning", outcome.warnings, "yellow")

@@ -12,9 +12,9 @@ import typer
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.guards import require_dell_collection
 from mountwright import options
-from mountwright.inventory import require_plan
+from mountwright.answers import answer, refuse, require_plan
 from mountwright.locations import cache
-from mountwright.output import FAULT, note, print_checks, print_json, refuse, say
+from mountwright.output import FAULT, note, print_checks, say
 from mountwright.twin.blueprint import Blueprint
 from mountwright.twin.images import DEFAULT_IMAGE
 from mountwright.twin.lifecycle import Twin, build_images
@@ -44,18 +44,22 @@ def rehearse(
 ) -> None:
     """Run site.yml on a small, sealed copy of the lab. Contacts none of its hosts."""
     if remove is not None:
-        _remove_kept(remove)
+        _remove_kept(remove, as_json)
         return
     planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
     if planned.lab:
         require_dell_collection(planned.plan, planned.plan["switches"], planned.problems)
     lab, plan = require_plan(planned, as_json)
+    if not all(map(importlib.util.find_spec, ("molecule", "testinfra"))):
+        refuse("rehearse", "Molecule is not installed", 'In a clone, run: pip install ".[rehearse]"', as_json)
     try:
-        report = _rehearse(shrink(lab, plan, machines or drills, image or [DEFAULT_IMAGE]), keep, drills)
+        if not (blueprint := shrink(lab, plan, machines or drills, image or [DEFAULT_IMAGE])).guests:
+            refuse("rehearse", "there is nothing to rehearse", "Add a server; BeeGFS needs --machines.", as_json)
+        report = _rehearse(blueprint, keep, drills)
     except TwinError as error:
         report = {"ok": False, "error": str(error), "ran": [], "left_out": [], "checks": [], "kept": None}
     if as_json:
-        print_json(report)
+        answer(report, planned.problems)
     else:
         _print_report(report)
     if not report["ok"]:
@@ -63,12 +67,6 @@ def rehearse(
 
 
 def _rehearse(blueprint: Blueprint, keep: bool, drills: bool) -> dict[str, Any]:
-    if not blueprint.guests:
-        raise TwinError(
-            "There is nothing to rehearse: the lab has no server of its own, or only BeeGFS, which needs --machines."
-        )
-    if not all(map(importlib.util.find_spec, ("molecule", "testinfra"))):
-        raise TwinError('A rehearsal needs Molecule. In a clone, run: pip install ".[rehearse]"')
     build_images(blueprint, note)
     (cache() / "twins").mkdir(parents=True, exist_ok=True)
     twin = Twin(Path(tempfile.mkdtemp(dir=cache() / "twins", prefix="twin-")))
@@ -82,7 +80,7 @@ def _rehearse(blueprint: Blueprint, keep: bool, drills: bool) -> dict[str, Any]:
         return {
             "ok": error is None,
             "error": error,
-            "ran": [] if error else _what_ran(blueprint),
+            "ran": [] if error else _what_ran(blueprint, checks if drills else None),
             "left_out": blueprint.left_out,
             "checks": checks,
             "kept": _how_to_use(twin, blueprint) if kept else None,
@@ -92,7 +90,7 @@ def _rehearse(blueprint: Blueprint, keep: bool, drills: bool) -> dict[str, Any]:
             _remove(twin)
 
 
-def _what_ran(blueprint: Blueprint) -> list[str]:
+def _what_ran(blueprint: Blueprint, drills: list[dict[str, str]] | None) -> list[str]:
     guests = ", ".join(f"{guest.name} ({guest.image})" for guest in blueprint.guests)
     tools = {"enterprise": "Dell's modules", "community": "our community module"}
     ran = [f"{tools[switch.os]}, against a stand-in for {switch.name}" for switch in blueprint.switches]
@@ -103,6 +101,9 @@ def _what_ran(blueprint: Blueprint) -> list[str]:
             ran.append("packages and config files, staged and not verified")
         return [f"site.yml in containers, twice: {guests}", *ran]
     kernel = "the kernel's own networking, storage and mounts, as verified"
+    if drills is not None:
+        done = sum(drill["status"] == "ok" for drill in drills)
+        return [f"{done} of {len(drills)} drills in virtual machines: {guests}", kernel, *ran]
     return [f"site.yml in virtual machines, twice: {guests}", kernel, *ran]
 
 
@@ -128,13 +129,15 @@ def _print_report(report: dict[str, Any]) -> None:
         say(f"{report['error']}\nThe rehearsal failed.", "red")
 
 
-def _remove_kept(name: str) -> None:
+def _remove_kept(name: str, as_json: bool) -> None:
     home = cache() / "twins" / name
     if not re.fullmatch(r"twin-\w+", name) or not home.is_dir():
         kept = ", ".join(sorted(path.name for path in cache().glob("twins/twin-*"))) or "none"
-        refuse(f"There is no twin {name}. Kept twins: {kept}.")
+        refuse("--remove", "there is no such twin", f"Kept twins: {kept}.", as_json, name)
     _remove(Twin(home))
     note(f"Removed {name}.")
+    if as_json:
+        answer({"removed": name})
 
 
 def _remove(twin: Twin) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from mountwright import options
-from mountwright.commands.reaching import Reach, finish, flags, reaches_hosts
+from mountwright.commands.reaching import Reach, finish, flags, reaches_hosts, split
 
 
 @reaches_hosts
@@ -16,9 +16,11 @@ def replace_disk(
     diff: options.Diff = False,
 ) -> None:
     """Rebuild an array onto the disk that has taken a failed one's place in the inventory."""
-    reach.source.extra_vars.append(json.dumps({"lab_new_disk": [disk]} | ({"lab_erase": erase} if erase else {})))
+    reach.source.extra_vars.append(
+        json.dumps({"lab_new_disk": [disk]} | ({"lab_erase": split(erase)} if erase else {}))
+    )
     planned = reach.source.plan()
     host = planned.new_disk(planned.hosts_within(None)).get("host")
     reach.check(host, "replace_disk", planned)
     outcome = reach.run("replace_disk", host, *flags({"--check": check, "--diff": diff}))
-    finish(outcome, reach.as_json, "Would change" if check else "Changes")
+    finish(outcome, reach, "Would change" if check else "Changes")

@@ -7,7 +7,7 @@ import typer
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import suggest
 from mountwright import options
-from mountwright.commands.reaching import Reach, finish, flags, reaches_hosts
+from mountwright.commands.reaching import Reach, finish, flags, reaches_hosts, split
 
 TAGS = (
     "switches",
@@ -41,9 +41,9 @@ def apply(
     reboot: Annotated[list[str] | None, typer.Option(metavar="SWITCH", help="Let this run reboot a switch.")] = None,
 ) -> None:
     """Build the lab and verify it, as `ansible-playbook site.yml` does."""
-    consent = {"lab_erase": erase, "lab_disrupt": _split(disrupt), "lab_reboot": _split(reboot)}
+    consent = {"lab_erase": split(erase), "lab_disrupt": split(disrupt), "lab_reboot": split(reboot)}
     reach.source.extra_vars += [json.dumps({variable: names}) for variable, names in consent.items() if names]
-    chosen = {"tags": _split(tags), "skip-tags": _split(skip_tags)}
+    chosen = {"tags": split(tags), "skip-tags": split(skip_tags)}
     planned = reach.source.plan()
     for option, values in chosen.items():
         for tag in sorted(set(values) - set(TAGS)):
@@ -51,15 +51,11 @@ def apply(
     reach.check(limit, planned=planned)
     arguments = [f"--{option}={tag}" for option, values in chosen.items() for tag in values]
     outcome = reach.run("site", limit, *arguments, *flags({"--check": check, "--diff": diff}))
-    finish(outcome, reach.as_json, "Would change" if check else "Changes")
+    finish(outcome, reach, "Would change" if check else "Changes")
 
 
 @reaches_hosts
 def verify(reach: Reach, limit: options.Limit = None) -> None:
     """Compare the live lab with its plan. Changes no configuration."""
     reach.check(limit)
-    finish(reach.run("verify", limit), reach.as_json, None)
-
-
-def _split(values: list[str] | None) -> list[str]:
-    return [word.strip() for value in values or () for word in value.split(",")]
+    finish(reach.run("verify", limit), reach, None)

@@ -7,8 +7,9 @@ from ansible_collections.mountwright.storage.plugins.module_utils.fabric.modes i
 from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import some
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
 from mountwright import options
+from mountwright.answers import answer
 from mountwright.commands.reaching import Reach, reaches_hosts, summarise
-from mountwright.output import FAULT, print_json, print_table, say
+from mountwright.output import FAULT, print_table, say
 from mountwright.playbook import Outcome
 
 Hosts = dict[str, dict[str, Any]]
@@ -26,7 +27,7 @@ def status(reach: Reach, limit: options.Limit = None) -> None:
     twins = duplicates(hosts)
     is_fine = outcome.ok and not any(host["state"] == "fault" for host in hosts.values())
     if reach.as_json:
-        print_json({"ok": is_fine, "hosts": hosts, "duplicates": twins, "failures": outcome.failures})
+        answer({"ok": is_fine, "hosts": hosts, "duplicates": twins, "failures": outcome.failures}, reach.problems)
     else:
         _print(
             hosts,

@@ -4,8 +4,9 @@ import typer
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets import as_csv
 from ansible_collections.mountwright.storage.plugins.plugin_utils.spellings import format_size
+from mountwright.answers import answer, refuse
 from mountwright.commands.reaching import Reach, reaches_hosts, summarise
-from mountwright.output import FAULT, note, print_json, print_table, refuse
+from mountwright.output import FAULT, note, print_table
 
 _PERSON = ("share", "user", "name", "state", "used_bytes", "quota_bytes")
 
@@ -16,7 +17,7 @@ def usage(
 ) -> None:
     """Show space and quota by share and by person. Changes nothing."""
     if csv and reach.as_json:
-        refuse("Choose one of --csv and --json.")
+        refuse("--csv", "it cannot go with --json", "Choose one.", reach.as_json)
     plan = reach.check("nfs_servers", "usage").plan
     roster, unknown = {each["user"]: each for each in plan["people"]}, "" if plan["directory"] else "not in the roster"
     outcome = reach.run("usage", "nfs_servers", quiet=True)
@@ -25,7 +26,8 @@ def usage(
     known = {user: {"name": person["name"], "state": person["state"]} for user, person in roster.items()}
     people = [row | known.get(row["user"], {"name": "", "state": unknown}) for row in rows if row["user"]]
     if reach.as_json:
-        print_json({"ok": outcome.ok, "shares": shares, "people": people, "failures": outcome.failures})
+        of_the_run = {"ok": outcome.ok, "warnings": outcome.warnings, "failures": outcome.failures}
+        answer(of_the_run | {"shares": shares, "people": people}, reach.problems)
     elif csv:
         # With a byte order mark, without which Excel misreads accents.
         table: list[list[object]] = [list(_PERSON), *([row.get(key) for key in _PERSON] for row in shares + people)]

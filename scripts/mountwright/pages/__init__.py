@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 
 from ansible_collections.mountwright.storage.plugins.module_utils.files import read, replace
-from mountwright.inventory import refuse_option
+from mountwright.answers import refuse
 from mountwright.output import note
 
 _MARK = '<meta name="generator" content="Mountwright">'
@@ -26,8 +26,8 @@ def save(path: Path, page: str, as_json: bool) -> None:
     """It replaces an earlier page of ours, and no other file."""
     try:
         if path.exists() and not (path.is_file() and (_MARK in read(path) or not path.stat().st_size)):
-            refuse_option("--html", "it exists, and is no page of ours", "Choose another name.", str(path), as_json)
+            refuse("--html", "it exists, and is no page of ours", "Choose another name.", as_json, str(path))
         replace(path.resolve(), page, 0o644)
     except OSError as error:
-        refuse_option("--html", f"it cannot be written: {error.strerror}", "Choose another place.", str(path), as_json)
+        refuse("--html", f"it cannot be written: {error.strerror}", "Choose another place.", as_json, str(path))
     note(f"Wrote {path}")

@@ -30,7 +30,8 @@ def up(
         blueprint = Blueprint.model_validate_json(source.read_text())
     else:
         # Only this verb needs Ansible, and the helpers should stay small.
-        from mountwright.inventory import InventoryOptions, require_plan
+        from mountwright.answers import require_plan
+        from mountwright.inventory import InventoryOptions
         from mountwright.twin.shrink import shrink
 
         lab, plan = require_plan(InventoryOptions([str(source)]).plan(), as_json=False)

@@ -6,11 +6,11 @@ lab_networks:
     mtu: 9000             # the switch must allow it too
 
 lab_nfs:
-  transport: rdma  # or tcp; set it for a group or a host to mix the two
+  transport: rdma  # or tcp. A group's or host's own lab_nfs replaces all of this one.
   # fallback: true   # mount over TCP, with a warning, when RDMA does not work
 
 # For accounts with the same numbers everywhere, and for shares with `per_user: true`; see docs/people.md.
-# lab_people: {roster: group_vars/all/people.csv}
+# lab_people: {roster: group_vars/all/people.csv}   # `mountwright people import` writes it
 
 lab_shares:
   models:

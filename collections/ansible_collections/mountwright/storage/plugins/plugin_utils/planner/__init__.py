@@ -92,5 +92,4 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
         "directory": directory,
         "kerberos": kerberos,
         "groups": lab.people_groups,
-        "left_out": [],  # for settings that a version accepts and does not act on
     }

@@ -1,0 +1,48 @@
+"""How every verb answers: one JSON document with `ok` and `warnings`, and exit 2 with `errors` for wrong input."""
+
+from dataclasses import asdict
+from typing import Any, NoReturn
+
+import typer
+
+import mountwright.inventory  # noqa: F401 - sets up Ansible's importer before any import from the collection
+from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory import Planned
+from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner import Plan
+from ansible_collections.mountwright.storage.plugins.plugin_utils.problems import NO_VALUE, Problems, as_lines
+from mountwright.output import WRONG_INPUT, note, print_json
+
+
+def answer(document: dict[str, Any], problems: Problems | None = None) -> None:
+    """The inventory's warnings come before the document's own."""
+    warnings = [*map(asdict, problems.warnings if problems else ()), *document.get("warnings", ())]
+    print_json({"ok": True} | document | {"warnings": [{"path": None, "host": None} | each for each in warnings]})
+
+
+def require_sound(problems: Problems, as_json: bool) -> None:
+    """Report the warnings, and end the command if there are errors."""
+    for line in as_lines(problems.warnings):
+        note(f"warning: {line}", "yellow")
+    if problems.errors:
+        _give_up(problems, as_json)
+
+
+def require_plan(planned: Planned, as_json: bool) -> tuple[Lab, Plan]:
+    require_sound(planned.problems, as_json)
+    if planned.lab is None:
+        _give_up(planned.problems, as_json)
+    return planned.lab, planned.plan
+
+
+def refuse(where: str, reason: str, fix: str, as_json: bool, found: object = NO_VALUE) -> NoReturn:
+    problems = Problems()
+    problems.error(where, reason, fix, found=found)
+    _give_up(problems, as_json)
+
+
+def _give_up(problems: Problems, as_json: bool) -> NoReturn:
+    for line in as_lines(problems.errors):
+        note(f"error: {line}", "red")
+    if as_json:
+        answer({"ok": False, "errors": list(map(asdict, problems.errors))}, problems)
+    raise typer.Exit(WRONG_INPUT)
