@@ -5,7 +5,8 @@ from pathlib import Path
 
 from desks import desks, measure, unchanged
 
-from mountwright.inventory import InventoryOptions, require_plan
+from mountwright.answers import require_plan
+from mountwright.inventory import InventoryOptions
 from mountwright.locations import PROJECT
 from mountwright.twin.lifecycle import Twin
 from mountwright.twin.tools import run

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import mountwright.inventory  # noqa: F401 - sets up Ansible's importer before any import from the collection
 from ansible_collections.mountwright.storage.plugins.module_utils.identity import fingerprint
-from mountwright.inventory import InventoryOptions, require_plan
+from mountwright.answers import require_plan
+from mountwright.inventory import InventoryOptions
 from mountwright.locations import PROJECT
 from mountwright.twin.images import DEFAULT_IMAGE
 from mountwright.twin.lifecycle import Twin

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from host_costs import play, runs_in
 
-from mountwright.inventory import InventoryOptions, require_plan
+from mountwright.answers import require_plan
+from mountwright.inventory import InventoryOptions
 from mountwright.locations import PROJECT
 from mountwright.twin.images import DEFAULT_IMAGE
 from mountwright.twin.lifecycle import Twin

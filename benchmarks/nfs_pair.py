@@ -8,7 +8,8 @@ from pathlib import Path
 
 from host_costs import play
 
-from mountwright.inventory import InventoryOptions, require_plan
+from mountwright.answers import require_plan
+from mountwright.inventory import InventoryOptions
 from mountwright.twin.images import DEFAULT_IMAGE
 from mountwright.twin.lifecycle import Twin
 from mountwright.twin.shrink import shrink

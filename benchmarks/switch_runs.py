@@ -6,7 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from mountwright.inventory import InventoryOptions, require_plan
+from mountwright.answers import require_plan
+from mountwright.inventory import InventoryOptions
 from mountwright.locations import PROJECT
 from mountwright.output import print_table
 from mountwright.twin.images import DEFAULT_IMAGE

@@ -1,9 +1,10 @@
+import json
 import re
 
 import pytest
 import yaml
 
-from labs import FABRIC, ROOT, lab, planned
+from labs import FABRIC, ROOT, command, lab, planned
 from mountwright.reference import render
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -21,3 +22,21 @@ def test_links_lead_somewhere_and_examples_are_sound(page):
         prefix = "" if place == "all" else f"{place}/"
         changes = {prefix + key: value for key, value in yaml.safe_load(example).items()}
         assert planned(lab(FABRIC | changes))[2].errors == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "pattern"), [("module", "plugins/modules/*.py"), ("lookup", "plugins/lookup/*.py"), ("role", "roles/*")]
+)
+def test_ansible_doc_shows_everything(kind, pattern):
+    found = (ROOT / "collections/ansible_collections/mountwright/storage").glob(pattern)
+    names = sorted(f"mountwright.storage.{path.stem}" for path in found if not path.stem.startswith("_"))
+    done = command("ansible-doc", "--type", kind, "--json", *names, cwd=ROOT)
+    # The collection's version is that of the Python package, so it has no manifest.
+    complaints = [line for line in done.stderr.splitlines() if "cannot detect version" not in line]
+    assert (done.returncode, complaints, sorted(json.loads(done.stdout))) == (0, [], names)
+    assert command("ansible-doc", "--type", kind, *names, cwd=ROOT).stdout.count("\n> ") == len(names) - 1
+
+
+def test_every_action_is_documented_as_a_module():
+    plugins = ROOT / "collections/ansible_collections/mountwright/storage/plugins"
+    assert [path.name for path in plugins.glob("action/*.py") if not (plugins / "modules" / path.name).exists()] == []
