@@ -72,7 +72,9 @@
   ansible.builtin.import_playbook: campus.yml
 
 - name: Disks
-  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'minio_servers', 'archive_servers', 'beegfs_mgmt', 'beegfs_meta', 'beegfs_storage') }}"
+  hosts: >-
+    {{ groups | default({}) | mountwright.storage.running(
+         'nfs_servers', 'minio_servers', 'archive_servers', 'beegfs_mgmt', 'beegfs_meta', 'beegfs_storage') }}
   gather_facts: false
   become: true
   vars: *own_plan

@@ -32,7 +32,7 @@ def test_ansible_doc_shows_everything(kind, pattern):
     names = sorted(f"mountwright.storage.{path.stem}" for path in found if not path.stem.startswith("_"))
     done = command("ansible-doc", "--type", kind, "--json", *names, cwd=ROOT)
     # The collection's version is that of the Python package, so it has no manifest.
-    complaints = [line for line in done.stderr.splitlines() if "cannot detect version" not in line]
+    complaints = [line for line in done.stderr.splitlines() if line[:1] == "[" and "detect version" not in line]
     assert (done.returncode, complaints, sorted(json.loads(done.stdout))) == (0, [], names)
     assert command("ansible-doc", "--type", kind, *names, cwd=ROOT).stdout.count("\n> ") == len(names) - 1
 

@@ -19,6 +19,7 @@ from mountwright.output import note
 # Nobody sees ansible-runner's terminal, so a question from ssh would wait for ever.
 _DECLINE = {r"Are you sure you want to continue connecting.*\?": "no", r"Enter passphrase for key .*:": ""}
 _UNKNOWN_KEY = " Log in to it once with ssh, to accept its key."
+DEPRECATED = "[DEPRECATION WARNING]"
 
 
 @dataclass
@@ -83,6 +84,8 @@ class _Watcher:
             note(f"{elapsed(self.started)}   {data['task']}")
         elif kind in ("runner_on_ok", "runner_on_failed", "runner_on_unreachable"):
             self._result(kind, data["host"], data["task"], data["res"])
+        elif DEPRECATED in event.get("stdout", ""):
+            self.outcome.warnings.append({"host": "controller", "message": _without_colours(event["stdout"])})
         elif kind in ("verbose", "error") and event["stdout"].strip():
             self.other_output.append(_without_colours(event["stdout"]))
         return False  # nothing is written to disk
@@ -100,6 +103,8 @@ class _Watcher:
             outcome.found[key][host] = result[key]
         outcome.measured += [{"host": host, **row} for row in result.get("measured", ())]
         outcome.checks += [{"host": host, **check} for check in result.get("checks", ())]
+        for each in result.get("deprecations", ()):
+            outcome.warnings.append({"host": host, "message": f"{DEPRECATED}: {each}"})
         if "checks" not in result:
             outcome.warnings += [{"host": host, "message": message} for message in result.get("notes", ())]
         if kind != "runner_on_ok":

@@ -4,12 +4,14 @@ import json
 import os
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import testinfra
 
+from mountwright.playbook import DEPRECATED
 from mountwright.twin import containers, ethernet, machines, processes, switches
 from mountwright.twin.lifecycle import Twin
 from mountwright.twin.tools import podman
@@ -46,7 +48,10 @@ class Driver(Twin):
             inventory.write_text(json.dumps(document, ensure_ascii=False))
         command = [sys.executable, "-m", "mountwright", *verb.split(), "--json", f"--inventory={inventory}", *arguments]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=3600, check=False)
-        return {"exit": done.returncode, **json.loads(done.stdout)}
+        result = {"exit": done.returncode, **json.loads(done.stdout)}
+        for message in (each["message"] for each in result.get("warnings", ()) if DEPRECATED in each["message"]):
+            warnings.warn(" ".join(message.split()), DeprecationWarning, stacklevel=1)  # an error in our own tests
+        return result
 
     @property
     def identifier(self) -> str:
