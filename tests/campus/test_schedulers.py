@@ -53,9 +53,10 @@ def test_beegfs_is_the_nodes_own_mount_and_a_kerberos_share_is_left_out():
 @pytest.mark.parametrize(
     ("node", "reason", "told"),
     [
-        ("spark-01", "none", "State=DRAIN Reason=mountwright: /shared/it is cannot be reached"),
-        ("spark-01", "fan", ""),
-        ("x", "none", ""),
+        ("spark-01", "idle none", "State=DRAIN Reason=mountwright: /shared/it is cannot be reached"),
+        ("spark-01", "idle fan", "State=DRAIN"),
+        ("spark-01", "idle+drain fan", ""),
+        ("x", "idle none", ""),
     ],
 )
 def test_the_health_check_drains_for_a_missing_mount_and_keeps_anothers_reason(tmp_path, node, reason, told):

@@ -25,7 +25,7 @@ def state(node):
 
 
 def test_the_example_job_stages_drains_and_resumes(twin, node, log_in, eventually):
-    eventually(lambda: state(node) == "idle none")
+    eventually(lambda: state(node).startswith("idle "))
     (train := twin.folder / "train.sh").write_text(TRAIN)
     twin.put(train, "desk-2", "/opt/train.sh")
     submit = "sbatch --wait --job-name=demo --output=job.log /opt/job.sh sh -e /opt/train.sh || cat job.log >&2"
@@ -39,13 +39,17 @@ def test_a_node_with_a_wrong_or_dead_mount_is_drained_until_that_is_mended(twin,
     node.check_output("mount -o remount,bind,ro /shared/data")
     eventually(lambda: state(node) == "drained mountwright: /shared/data lacks rw")
     node.check_output("mount -o remount,bind,rw /shared/data")
-    eventually(lambda: state(node) == "idle none")
+    eventually(lambda: state(node).startswith("idle "))
     twin.host("store-1").check_output("ip link set eth1 down")
     try:
         eventually(lambda: "/shared/data does not answer" in state(node))
     finally:
         twin.host("store-1").check_output("ip link set eth1 up")
-    eventually(lambda: state(node) == "idle none")
+    eventually(lambda: state(node).startswith("idle "))
     node.check_output("scontrol update NodeName=desk-2 State=DRAIN Reason=fan")
     node.check_output("mountwright-health-check")
     assert state(node) == "drained fan"
+    node.check_output("scontrol update NodeName=desk-2 State=RESUME")
+    node.check_output("mount -o remount,bind,ro /shared/data")
+    eventually(lambda: state(node) == "drained mountwright: /shared/data lacks rw")
+    node.check_output("mount -o remount,bind,rw /shared/data")
