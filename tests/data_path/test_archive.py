@@ -118,6 +118,8 @@ def test_a_dead_disk_loses_its_own_files_and_no_more(shelves, tmp_path):
     archive("put", source, "more")
     assert shelves.names_on(dead) == lost == archive("lost").stdout.split()
     assert "b slot 1: nothing is mounted" in archive("drives", code=1).stdout
+    report = json.loads(archive("drives", "--json", code=1).stdout)
+    assert (report["ok"], len(report["errors"]), sum("fault" in each for each in report["drives"])) == (False, 1, 1)
     shelves.insert_blank(dead)
     archive("rebuild")
     assert archive("lost").stdout.split() == lost
@@ -151,6 +153,7 @@ def test_the_catalogue_is_made_again_from_the_disks(shelves, tmp_path):
         path.unlink()
     shelves.start("a")
     assert "yet to read" in archive("list", code=1).stderr
+    assert "yet to read" in json.loads(archive("list", "--json", code=1).stdout)["errors"][0]["message"]
     shelves.start("b")
     archive("rebuild")
     assert archive("list", "--json").stdout == before

@@ -1,5 +1,6 @@
 """The `labdata` command."""
 
+import json
 import os
 import signal
 import sys
@@ -181,4 +182,7 @@ def main() -> None:
     except BrokenPipeError:
         _end(141)
     except (Failure, OSError) as error:
+        if "--json" in words[:cut]:
+            errors = [{"message": explain(error)}]
+            print(json.dumps({"ok": False, "errors": errors, **getattr(error, "findings", {})}, indent=2))
         _end(getattr(error, "code", 1), explain(error))

@@ -1,7 +1,7 @@
 """The ways in which a verb gives up. Each message has the cause and the fix."""
 
 import errno
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,6 +17,10 @@ _FIXES = {
 
 class Failure(Exception):
     code = 1
+
+    def __init__(self, message: str, *, findings: Mapping[str, object] | None = None) -> None:
+        super().__init__(message)
+        self.findings = findings or {}
 
 
 class WrongInput(Failure):

@@ -93,7 +93,7 @@ def _fetch(archive: Archive, name: str, chosen: dict[Path, Record], transfers: i
 
 def _print(records: Iterable[Record], as_json: bool) -> None:
     if as_json:
-        print(json.dumps({"files": list(records)}, indent=2))
+        print(json.dumps({"ok": True, "files": list(records)}, indent=2))
         return
     for record in records:
         print(record["name"])
@@ -130,9 +130,13 @@ def drives(given: Namespace) -> None:
         for each in sorted(health["drives"], key=lambda each: (each["server"], int(each["slot"])))
     ]
     lines += [f"{server}: {said}" for server, said in health["silent"].items()]
-    print(json.dumps(health, indent=2) if given.json else "\n".join(lines))
-    if health["silent"] or any("fault" in each for each in health["drives"]):
-        raise Failure("Some drives are out of reach. `labdata archive lost` lists their files.")
+    is_whole = not health["silent"] and not any("fault" in each for each in health["drives"])
+    if not given.json:
+        print("\n".join(lines))
+    if not is_whole:
+        raise Failure("Some drives are out of reach. `labdata archive lost` lists their files.", findings=health)
+    if given.json:
+        print(json.dumps({"ok": True, **health}, indent=2))
 
 
 def rebuild(_: Namespace) -> None:
