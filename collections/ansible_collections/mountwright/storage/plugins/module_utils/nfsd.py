@@ -55,8 +55,10 @@ def converge(
             f"{path} is not mounted, so it is not exported. Mount it." for path in volumes if not mounted_at(path)
         )
     owned = OwnedFiles(run, "nfs_server")
-    takes_over = not _CONFIG.exists() and bool(systemd.active([SERVICE]))
     owned.write(_CONFIG, files["config"])
+    # The ordering is written after this, so that a run that is killed here is made up for by the next.
+    if not staged and not _ORDERING.exists() and systemd.active([SERVICE]):
+        _take_over(run)
     exports_changed = owned.write(export_table.DROP_IN, files["exports"])
     if owned.write(_ORDERING, files["ordering"]) or systemd.has_missed_changes([SERVICE]):
         systemd.reload(run)
@@ -68,17 +70,20 @@ def converge(
         if run.check_mode:
             return
         exports_changed = False
-    elif takes_over:
-        # mountd alone, which clients do not notice.
-        restart = ("systemctl", "restart", "--job-mode=ignore-dependencies", "nfs-mountd.service")
-        run.command("have mountd read its new settings", *restart)
-        run.warn("This server's other exports now trust the groups that clients send, too (manage-gids = n).")
     if live_threads() != threads:
         run.do(f"run {threads} nfsd threads", partial(_control, "threads", str(threads)))
     _keep_exports(run, exports, exports_changed)
     _keep_rdma(run, rdma)
     if not run.check_mode and not (live_threads() and listens_on("tcp")):
         raise Fault(f"nfsd does not listen on TCP port {NFS_PORT}. See `journalctl -u {SERVICE}`.")
+
+
+def _take_over(run: Run) -> None:
+    # mountd alone, which clients do not notice.
+    restart = ("systemctl", "restart", "--job-mode=ignore-dependencies", "nfs-mountd.service")
+    run.command("have mountd read its new settings", *restart)
+    if export_table.live_table():
+        run.warn("This server's other exports now trust the groups that clients send, too (manage-gids = n).")
 
 
 def _control(name: str, text: str) -> None:
