@@ -52,6 +52,12 @@ def test_members_who_could_harm_another_get_no_folder():
     assert all(name in remarks for name in ("twin1, twin2", "uid=root", "uid=.."))
 
 
+@pytest.mark.parametrize(("gid", "is_ignored"), [(4, True), (5, False)])
+def test_a_group_that_sssd_ignores_is_named(gid, is_ignored):
+    _, remarks = read("rfc2307", user("a", 2001), group("lab", gid, memberUid=["a"]))
+    assert (f"lab has GID {gid}" in remarks) is is_ignored
+
+
 @pytest.mark.parametrize(
     ("kind", "entry", "words"),
     [

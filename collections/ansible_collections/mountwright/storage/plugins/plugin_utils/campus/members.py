@@ -116,6 +116,13 @@ class Members:
         groups = self._named([*wanted, *self.directory["other_groups"]])
         if missing := [name for name in wanted if name not in groups]:
             raise Fault(f"The directory shows no group {some(missing)}. Check its name and case, `base` and `bind_dn`.")
+        numbers = {name: self._number(group, "gidNumber") for name, group in groups.items()}
+        least = self.directory["min_id"]
+        self.remarks += [
+            f"The group {name} has GID {number}, so SSSD ignores it and its members lack its rights. Lower `min_id`."
+            for name, number in numbers.items()
+            if number and number < least
+        ]
         people: dict[str, dict[str, Any]] = {}
         for name in wanted:
             if not (users := self._users_of(groups[name])):
@@ -125,7 +132,6 @@ class Members:
                     people.setdefault(user.dn, person)["groups"].append(name)
         if not (sound := self._without_doubles(list(people.values()))):
             raise Fault(" ".join(["The directory shows nobody in the lab's groups.", *self.remarks[:3]]))
-        numbers = {name: self._number(group, "gidNumber") for name, group in groups.items()}
         return {
             "people": sound,
             "groups": {name: number for name, number in numbers.items() if number},
