@@ -62,6 +62,23 @@ def test_what_ansible_would_pass_over_is_an_error(folder, file, text, words):
     assert words in errors(folder)
 
 
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [
+        ("host_vars/spark-2.yml", "so host_vars/spark-2.yml is not read. Did you mean spark-02?"),
+        ("group_vars/client/nfs.yml", "so group_vars/client is not read. Did you mean clients?"),
+        ("group_vars/minio_servers.yml", None),
+        ("host_vars/store.yml.bak", None),
+    ],
+)
+def test_settings_that_reach_no_host_are_a_warning(folder, file, words):
+    usual = load(folder).problems.warnings
+    (folder / file).parent.mkdir(exist_ok=True)
+    (folder / file).write_text("lab_state: retired\n")
+    new = [each.message for each in load(folder).problems.warnings if each not in usual]
+    assert [words in message for message in new] == ([True] if words else [])
+
+
 def test_a_roster_in_the_way_is_explained(folder):
     (folder / "people.csv").write_text("user,uid,name\nada,2001,Ada Lovelace\n")
     assert "group_vars/all/" in errors(folder)

@@ -15,11 +15,13 @@ from ansible.parsing.vault import is_encrypted
 from ansible.utils.display import Display
 
 from .model import MAX_HOSTS
+from .planner.groups import GROUPS
 from .platform_files import looks_like_platform
-from .problems import Problems
+from .problems import Problems, suggest
 
 # Ansible goes on after each of these, without the part of the inventory that it names.
 _LOSES_SETTINGS = ("duplicate mapping key", "Skipping unexpected key", "Skipping key", "not a valid group definition")
+_VARIABLE_FILES = (".yml", ".yaml", ".json")
 _NOISE = ("No inventory was parsed", "Unable to parse", "Invalid characters were found in group names")
 
 
@@ -77,7 +79,20 @@ class _StrictManager(InventoryManager):  # type: ignore[misc]
 def load_inventory(sources: list[str], loader: Loader, problems: Problems) -> Any:
     manager = _StrictManager(loader, sources, problems)
     manager.parse_sources(cache=True)
+    for folder in {path if path.is_dir() else path.parent for path in map(Path, sources) if not problems.errors}:
+        _warn_of_unread(folder / "host_vars", "host", set(manager.hosts), problems)
+        _warn_of_unread(folder / "group_vars", "group", {*manager.groups, *GROUPS}, problems)
     return manager
+
+
+def _warn_of_unread(folder: Path, kind: str, known: set[str], problems: Problems) -> None:
+    """Ansible passes over a file with a misspelt name in silence, and the host then gets its group's settings."""
+    for path in sorted(folder.glob("[!.]*")):
+        name = path.stem if path.suffix in _VARIABLE_FILES else path.name
+        files = path.glob("*") if path.is_dir() else [path] * (path.suffix in ("", *_VARIABLE_FILES))
+        if {name, path.name}.isdisjoint(known) and any(b"lab_" in _first_bytes(each, 2**20) for each in files):
+            fix = suggest(name, known, "Remove it.")
+            problems.warn("inventory", f"no {kind} is named {name}, so {folder.name}/{path.name} is not read", fix)
 
 
 @contextmanager
@@ -115,10 +130,10 @@ def describe(error: BaseException) -> str:
     return text + (where(error.obj) if isinstance(error, AnsibleError) else "")
 
 
-def _first_bytes(path: str | Path) -> bytes:
+def _first_bytes(path: str | Path, most: int = 64) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            return file.read(64)
+            return file.read(most)
     except OSError:
         return b""
 
@@ -126,7 +141,7 @@ def _first_bytes(path: str | Path) -> bytes:
 def _explain_unparsed(path: Path, causes: list[BaseException]) -> tuple[str, str]:
     if not path.exists():
         return f"there is no {path}", "Name your inventory with -i, or make one with `mountwright init`."
-    is_yaml = path.suffix in (".yml", ".yaml", ".json")
+    is_yaml = path.suffix in _VARIABLE_FILES
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
         return f"Ansible tries to read {path} as an inventory", "Move it to group_vars/all/, where it is passed over."
     start = _first_bytes(path)
