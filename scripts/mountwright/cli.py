@@ -40,7 +40,8 @@ class _Verbs(TyperGroup):
             refuse("command line", str(error).rstrip(".") or "it is incomplete", "See --help.", as_json=True)
 
 
-app = typer.Typer(cls=_Verbs, no_args_is_help=True, pretty_exceptions_enable=False)
+# Plain help, since the boxed kind cuts long options short.
+app = typer.Typer(cls=_Verbs, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for verb in (advise.advise, init.init, check.check, plan.plan, rehearse.rehearse, run.apply, run.verify):
     app.command()(verb)
 for verb in (status.status, usage.usage, desktops.rejoin, desktops.retire, replace_disk.replace_disk):

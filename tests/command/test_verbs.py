@@ -1,10 +1,13 @@
 import json
 import os
+import re
 
 import pytest
+import typer
 
 import labs
 from labs import ROOT, command
+from mountwright.cli import app
 
 SPARK_LAB = ROOT / "inventories/spark-lab"
 # Any attempt to connect fails at once, and reaches nothing.
@@ -116,7 +119,9 @@ def test_every_document_has_ok_and_the_inventorys_warnings(tmp_path, verb):
         ("people import list.csv", "lab_people"),
         ("rehearse --remove twin-none", "--remove"),
         ("cloud-init spark-01 -o seed", "--user"),
-        ("replace-disk /dev/disk/by-id/nvme-unlisted", "lab_new_disk"),
+        ("replace-disk /dev/disk/by-id/nvme-unlisted", "DISK"),
+        ("apply --erase all", "--erase"),
+        ("apply -e lab_erase=all", "lab_erase"),
     ],
 )
 def test_wrong_input_gives_every_verb_the_same_document(tmp_path, words, place):
@@ -136,3 +141,11 @@ def test_a_password_file_may_have_an_at_sign_in_its_path(tmp_path):
 def test_the_shell_completes_verbs():
     typed = {"_MOUNTWRIGHT_COMPLETE": "complete_bash", "COMP_WORDS": "mountwright rep", "COMP_CWORD": "1"}
     assert command("mountwright", env=os.environ | typed).stdout.split() == ["replace-disk"]
+
+
+def test_help_names_values_and_not_their_python_types():
+    pending = [typer.main.get_command(app)]
+    while pending:
+        verb = pending.pop()
+        pending += getattr(verb, "commands", {}).values()
+        assert re.findall(r"--.*<(?:str|int|float|list|path|bool).*", verb.get_help(typer.Context(verb))) == []

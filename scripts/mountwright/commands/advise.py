@@ -32,7 +32,7 @@ def advise(
     cloud_price: Annotated[list[str] | None, _cost("NAME=MONEY", "For a TB and a month; aws and r2 are known.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Recommend the simplest storage that fits a workload, and compare its cost. Needs no inventory."""
+    """Recommend the simplest storage that fits a workload. Compares its cost too, and needs no inventory."""
     reader, size = Reader(Problems(), None), amounts.size(2**20, "20TB")
     work = systems.Workload(
         reader.value(amounts.count, nodes, "--nodes") or 1,

@@ -25,10 +25,16 @@ _OF_A_RUN = ("ok", "warnings", "failures")
 def bench(
     reach: Reach,
     quick: Annotated[bool, typer.Option("--quick", help="About two minutes: one client and all, on 4 GiB.")] = False,
-    share: Annotated[str | None, typer.Option(help="By default the one that most clients may write to.")] = None,
-    limit: Annotated[str | None, typer.Option("--limit", "-l", help="Only these clients.")] = None,
-    size: Annotated[str | None, typer.Option(help="Of the data: 256 GiB. Exceed the server's memory.")] = None,
-    seconds: Annotated[int | None, typer.Option(min=1, max=3600, help="For each test: 60, or 3 with --quick.")] = None,
+    share: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default the one that most clients may write to.")
+    ] = None,
+    limit: Annotated[str | None, typer.Option("--limit", "-l", metavar="HOSTS", help="Only these clients.")] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="Of the data: 256 GiB. Exceed the server's memory.")
+    ] = None,
+    seconds: Annotated[
+        int | None, typer.Option(min=1, max=3600, metavar="N", help="For each test: 60, or 3 with --quick.")
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="NAME", help="Of NAME.json and .html.")
     ] = None,

@@ -14,10 +14,12 @@ from mountwright.output import say
 
 def cloud_init(
     host: options.Desktop,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for user-data and meta-data.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="The folder for user-data and meta-data.")
+    ],
     inventory: options.Sources = None,
     user: Annotated[
-        str | None, typer.Option("--user", "-u", help="The administrator; by default ansible_user.")
+        str | None, typer.Option("--user", "-u", metavar="USER", help="The administrator; by default ansible_user.")
     ] = None,
     admin_key: options.AdminKey = None,
     as_json: options.Json = False,

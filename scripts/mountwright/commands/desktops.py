@@ -33,11 +33,17 @@ def rejoin(
     reach: Reach,
     context: typer.Context,
     host: options.Desktop,
-    address: Annotated[str | None, typer.Option(help="Where it is for now, if not at its own address.")] = None,
+    address: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Where it is for now, if not at its own address.")
+    ] = None,
     host_key: Annotated[str | None, typer.Option(metavar="SHA256:...", help="Its new key's fingerprint.")] = None,
-    first_user: Annotated[str | None, typer.Option(help="The user that its set-up made, if not yours.")] = None,
+    first_user: Annotated[
+        str | None, typer.Option(metavar="USER", help="The user that its set-up made, if not yours.")
+    ] = None,
     ask_pass: Annotated[bool, typer.Option("--ask-pass", "-k", help="Ask for that user's password.")] = False,
-    password_file: Annotated[Path | None, typer.Option(exists=True, help="A file with that password.")] = None,
+    password_file: Annotated[
+        Path | None, typer.Option(exists=True, metavar="FILE", help="A file with that password.")
+    ] = None,
     admin_key: options.AdminKey = None,
     new_identity: Annotated[bool, typer.Option("--new-identity", help="Renew its host keys and machine ID.")] = False,
     check: options.Check = False,
@@ -83,7 +89,7 @@ def _password_variables(reach: Reach, file: Path | None, context: typer.Context)
 
 @reaches_hosts
 def retire(reach: Reach, host: options.Desktop, check: options.Check = False, diff: options.Diff = False) -> None:
-    """Take a retired desktop's mounts and access away, also if it is dead. All data stays."""
+    """Take a retired desktop's mounts and access away. It may be dead, and all data stays."""
     planned = plan_for_desktop(reach.source.plan(), host)
     links = planned.plan.get("hosts", {}).get(host, {}).get("links", ())
     switches = {str(link["port"]).partition(":")[0] for link in links} & set(planned.plan.get("switches", ()))

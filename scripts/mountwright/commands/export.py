@@ -32,7 +32,7 @@ def _plan_with_mounts(planned: Planned, as_json: bool) -> Plan:
 @app.command()
 def kubernetes(
     inventory: options.Sources = None,
-    namespace: Annotated[str, typer.Option("--namespace", "-n", help="Of the claims.")] = "default",
+    namespace: Annotated[str, typer.Option("--namespace", "-n", metavar="NAME", help="Of the claims.")] = "default",
     as_json: options.Json = False,
     extra_vars: options.ExtraVars = None,
     vault_ids: options.VaultIds = None,

@@ -15,7 +15,7 @@ _STARTER = Path(__file__).parent.parent / "starter"
 def init(
     folder: Annotated[Path | None, typer.Argument(help="Where to write it; by default, lab.")] = None,
     inventory: Annotated[
-        Path | None, typer.Option("--inventory", "-i", help="The same, as other verbs take it.")
+        Path | None, typer.Option("--inventory", "-i", metavar="FOLDER", help="The same, as other verbs take it.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:

@@ -30,7 +30,7 @@ def monitoring(
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
-    """Write the scrape targets and alert rules for a Prometheus of your own. Contacts no host."""
+    """Write targets and alert rules for your own Prometheus. Contacts no host."""
     planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
     if planned.lab and not planned.plan["monitoring"]:
         fix = "Set it, with your Prometheus's address in `scrapers`, and run `apply`."

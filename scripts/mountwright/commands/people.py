@@ -24,8 +24,12 @@ def import_people(
     file: Annotated[Path, typer.Argument(help="A class list, as CSV or xlsx.")],
     inventory: options.Sources = None,
     add_only: Annotated[bool, typer.Option("--add-only", help="Nobody leaves for not being in the list.")] = False,
-    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook that has several lists.")] = None,
-    ignore_column: Annotated[list[str] | None, typer.Option(help="A heading that means something else here.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook that has several lists.")
+    ] = None,
+    ignore_column: Annotated[
+        list[str] | None, typer.Option(metavar="HEADING", help="A heading that means something else here.")
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Write without asking.")] = False,
     as_json: options.Json = False,
     extra_vars: options.ExtraVars = None,

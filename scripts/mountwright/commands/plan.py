@@ -17,7 +17,7 @@ def plan(
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
-    """Show every address, cable, volume, export and mount that follows from an inventory. Contacts no host."""
+    """Show every address, cable, volume, export and mount. Contacts no host."""
     loaded = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
     lab, planned = require_plan(loaded, as_json)
     if html:

@@ -2,9 +2,10 @@
 
 import getpass
 import inspect
+import json
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any
 
@@ -39,14 +40,23 @@ class Reach:
     become_file: options.BecomeFile = None
     source: InventoryOptions = field(init=False)
     problems: Problems = field(init=False, default_factory=Problems)
+    typed_as: dict[str, str] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self.source = options.inventory_options(self.inventory, self.extra_vars, self.vault_ids, self.ask_vault)
+
+    def pass_on(self, option: str, variable: str, names: list[str]) -> None:
+        """As an extra var. An error in it is reported under the option that was typed."""
+        if names:
+            self.source.extra_vars.append(json.dumps({variable: names}))
+            self.typed_as[variable] = option
 
     def check(self, limit: str | None, job: str = "site", planned: Planned | None = None) -> Planned:
         """The playbook checks again; here, wrong input can end with its own exit code."""
         planned = planned or self.source.plan()
         planned.check_run(planned.hosts_within(limit), job)
+        errors = planned.problems.errors
+        errors[:] = [replace(each, path=self.typed_as.get(each.path, each.path)) for each in errors]
         require_plan(planned, self.as_json)
         self.problems = planned.problems
         return planned

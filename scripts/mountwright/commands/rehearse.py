@@ -33,7 +33,8 @@ def rehearse(
         bool, typer.Option("--drills", help="Break the twin in eight ways, and recover. Implies --machines.")
     ] = False,
     image: Annotated[
-        list[str] | None, typer.Option(help="debian-12, debian-13 or an image in a registry. Guests take them in turn.")
+        list[str] | None,
+        typer.Option(metavar="IMAGE", help="debian-12, debian-13 or an image in a registry. Guests take them in turn."),
     ] = None,
     keep: Annotated[bool, typer.Option("--keep", help="Leave the twin up.")] = False,
     remove: Annotated[str | None, typer.Option(metavar="NAME", help="Remove a twin that was kept.")] = None,

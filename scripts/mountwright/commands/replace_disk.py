@@ -1,4 +1,3 @@
-import json
 from typing import Annotated
 
 import typer
@@ -15,10 +14,9 @@ def replace_disk(
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """Rebuild an array onto the disk that has taken a failed one's place in the inventory."""
-    reach.source.extra_vars.append(
-        json.dumps({"lab_new_disk": [disk]} | ({"lab_erase": split(erase)} if erase else {}))
-    )
+    """Rebuild an array onto a new disk. First put it in the failed one's place in the inventory."""
+    reach.pass_on("DISK", "lab_new_disk", [disk])
+    reach.pass_on("--erase", "lab_erase", split(erase))
     planned = reach.source.plan()
     host = planned.new_disk(planned.hosts_within(None)).get("host")
     reach.check(host, "replace_disk", planned)

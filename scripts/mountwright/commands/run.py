@@ -1,6 +1,5 @@
 """Build the lab, and verify it."""
 
-import json
 from typing import Annotated
 
 import typer
@@ -30,8 +29,10 @@ TAGS = (
 def apply(
     reach: Reach,
     limit: options.Limit = None,
-    tags: Annotated[list[str] | None, typer.Option("--tags", "-t", help=f"Only these of: {', '.join(TAGS)}.")] = None,
-    skip_tags: Annotated[list[str] | None, typer.Option(help="All but these.")] = None,
+    tags: Annotated[
+        list[str] | None, typer.Option("--tags", "-t", metavar="TAGS", help=f"Only these of: {', '.join(TAGS)}.")
+    ] = None,
+    skip_tags: Annotated[list[str] | None, typer.Option(metavar="TAGS", help="All but these.")] = None,
     check: options.Check = False,
     diff: options.Diff = False,
     erase: options.Erase = None,
@@ -40,9 +41,9 @@ def apply(
     ] = None,
     reboot: Annotated[list[str] | None, typer.Option(metavar="SWITCH", help="Let this run reboot a switch.")] = None,
 ) -> None:
-    """Build the lab and verify it, as `ansible-playbook site.yml` does."""
-    consent = {"lab_erase": split(erase), "lab_disrupt": split(disrupt), "lab_reboot": split(reboot)}
-    reach.source.extra_vars += [json.dumps({variable: names}) for variable, names in consent.items() if names]
+    """Build the lab and verify it. The same as `ansible-playbook site.yml`."""
+    for consent, names in {"erase": erase, "disrupt": disrupt, "reboot": reboot}.items():
+        reach.pass_on(f"--{consent}", f"lab_{consent}", split(names))
     chosen = {"tags": split(tags), "skip-tags": split(skip_tags)}
     planned = reach.source.plan()
     for option, values in chosen.items():
