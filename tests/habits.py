@@ -9,8 +9,9 @@ from pathlib import Path
 
 # Every opening, renaming or removal of a file, and every connection, is a step.
 _WITH_MISHAP = """
-import errno, os, sys
+import errno, os, signal, sys
 from mountwright.labdata.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits it ignored
 mishap, left = sys.argv.pop(1), int(sys.argv.pop(1))
 def hook(event, arguments):
     global left

@@ -197,6 +197,7 @@ def test_files_spread_by_free_space(tmp_path):
 
 def test_a_disk_that_hangs_does_not_hold_up_the_others(monkeypatch):
     monkeypatch.setattr(drives, "_PROBE_SECONDS", 1)
+    monkeypatch.setattr(drives, "is_booting", lambda: False)
     let_go, calls = threading.Event(), []
     monkeypatch.setattr(
         drives.Drive,
@@ -206,7 +207,7 @@ def test_a_disk_that_hangs_does_not_hold_up_the_others(monkeypatch):
     shelf = drives.Shelf({"1": "", "2": ""})
     states = [shelf.states(), shelf.states()]
     let_go.set()
-    assert states == [[{"slot": "1", "fault": "it did not answer in 1 s"}, {"slot": "2"}]] * 2
+    assert states == [[{"slot": "1", "fault": "it did not answer in 1 s", "may_come": False}, {"slot": "2"}]] * 2
     assert calls.count("1") == 1
 
 
