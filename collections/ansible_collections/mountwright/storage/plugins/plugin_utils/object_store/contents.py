@@ -5,7 +5,7 @@ from typing import Any
 
 import urllib3
 from minio.credentials.providers import StaticProvider
-from minio.error import MinioException
+from minio.error import MinioAdminException, MinioException
 
 from minio import Minio, MinioAdmin
 
@@ -45,7 +45,7 @@ class Contents:
             # Users first, so that no fault of a bucket keeps a leaver's key alive.
             users.converge(run, admin, self._log_in, self.cluster["users"], self.keys)
             buckets.converge(run, self._log_in(*self.root), admin, self.cluster["buckets"])
-        except MinioException as error:
+        except (MinioException, MinioAdminException) as error:  # the second is not one of the first
             fix = "If the root login has changed in the vault, run site.yml on the whole lab."
             raise Fault(f"MinIO refused a request: {error}. {fix}") from None
         return run
