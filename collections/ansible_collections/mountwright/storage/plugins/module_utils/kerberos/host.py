@@ -63,6 +63,7 @@ def converge(
         run.do(f"issue a keytab for {', '.join(host['principals'])}", lambda: None)
         if not run.check_mode:
             return
+        _write_keytab(run, [])  # only to say so
     _keep_services(run, host)
     if not run.check_mode:
         checks.require_services(host)
@@ -91,10 +92,14 @@ def _install(run: Run, host: dict[str, Any], keys: list[keytabs.Key]) -> None:
         # Keys that we have just issued are the only ones that can work. A supplied file may be older than the host's.
         if host["keytab"] and not run.check_mode:
             tickets.prove(host["principals"], keytab=keytabs.encoded(keys))
-        # They hold tickets of the old key. Stopped first, so that the next run starts them if this one dies.
-        for unit in sorted(systemd.active([CLIENT_SERVICE])):
-            run.command(f"stop {unit}", "systemctl", "stop", unit)
-        run.do(f"write {KEYTAB}", partial(replace, KEYTAB, keytabs.encoded(keytabs.merged(found, keys)), 0o600))
+        _write_keytab(run, keytabs.merged(found, keys))
+
+
+def _write_keytab(run: Run, keys: list[keytabs.Key]) -> None:
+    # They hold tickets of the old key. Stopped first, so that the next run starts them if this one dies.
+    for unit in sorted(systemd.active([CLIENT_SERVICE])):
+        run.command(f"stop {unit}", "systemctl", "stop", unit)
+    run.do(f"write {KEYTAB}", partial(replace, KEYTAB, keytabs.encoded(keys), 0o600))
 
 
 def _keep_include(run: Run, wanted: bool) -> None:

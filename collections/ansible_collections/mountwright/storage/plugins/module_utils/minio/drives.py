@@ -23,6 +23,7 @@ Pools = list[dict[str, Any]]
 
 # A folder inside the drive: it is absent while the drive is not mounted, and leaves room for our note.
 DATA = "minio"
+_NOTING = "note the store's pools on the drives"
 
 
 def _note(mount: str) -> Record:
@@ -90,7 +91,15 @@ def take_note(run: Run, mounts: list[str], pools: Pools) -> None:
             note.update("store", pools=pools, noted_at=time.time())
 
     if stale:
-        run.do("note the store's pools on the drives", write)
+        run.do(_NOTING, write)
+
+
+def foresee_note(run: Run, mounts: list[str], pool_count: int) -> None:
+    """A changed list of pools is noted once MinIO runs with it, which check mode does not get to."""
+    if run.check_mode:
+        note = newest_note([mount for mount in mounts if look(mount)])
+        if not note or len(note["pools"]) != pool_count:
+            run.do(_NOTING, lambda: None)
 
 
 def prepare(run: Run, mounts: list[str], owner: tuple[int, int]) -> bool:

@@ -45,6 +45,7 @@ def stage(
         _require_names_lead_to_servers(cluster)
         run.result["new_drive"] = drives.prepare(run, mounts, owner)
         drives.take_note(run, mounts, pools)
+        drives.foresee_note(run, mounts, len(cluster["pools"]))
 
     texts = installation.wanted_texts(run, files, secrets)
     texts.update(_tls_texts(run, cluster, host, {**tls, "key": json.loads(secrets)["key"]}))
