@@ -16,7 +16,7 @@
 - name: Shares are mounted as planned
   mountwright.storage.nfs_mounts:
     mounts: >-
-      {{ query('mountwright.storage.with_files', nfs_client_mounts, name='mount', templates=__nfs_client_templates) }}
+      {{ query('mountwright.storage.with_files', __nfs_client_mounts, name='mount', templates=__nfs_client_templates) }}
     host: "{{ inventory_hostname }}"
     staged: "{{ nfs_client_staged }}"
   timeout: 3600

@@ -4,7 +4,7 @@ argument_specs:
     short_description: Keep the folders and quotas behind shares
     options:
       share_folders_list:
-        description: The server's folders. Give every key; null leaves a setting as it is.
+        description: The server's folders. An owner, group or mode that is left out stays as it is.
         type: list
         elements: dict
         required: true

@@ -13,7 +13,7 @@
 
 - name: Shares have their folders and quotas
   mountwright.storage.folders:
-    folders: "{{ share_folders_list }}"
+    folders: "{{ __share_folders_list }}"
     people: "{{ share_folders_people }}"
   when: not share_folders_staged
   timeout: 7200
