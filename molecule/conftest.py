@@ -1,9 +1,11 @@
+import json
 import os
 import subprocess
 import time
 
 import pytest
 
+from mountwright.playbook import DEPRECATED, run_playbook
 from mountwright.twin.driver import Driver
 
 
@@ -76,3 +78,34 @@ def run_script(twin):
         twin.host(host).check_output(f"sh /root/{path.name}")
 
     return run
+
+
+@pytest.fixture(scope="session")
+def run_example(twin):
+    def run(role, *words, **variables):
+        given = [f"--inventory={twin.inventory}", f"--extra-vars={json.dumps(variables)}", *words]
+        outcome = run_playbook(f"../examples/{role}", given, {})
+        assert outcome.ok, outcome.failures
+        assert [each for each in outcome.warnings if DEPRECATED in each["message"]] == []
+        return outcome
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def build_alone(twin, run_example, fingerprint):
+    """Check mode changes nothing and predicts the role's example, before it has run and after."""
+
+    def build(role, **variables):
+        def changes(*words):
+            return sorted((each["host"], each["change"]) for each in run_example(role, *words, **variables).changes)
+
+        hosts = [guest.name for guest in twin.blueprint.guests]
+        before = list(map(fingerprint, hosts))
+        predicted = changes("--check", "--diff")
+        assert list(map(fingerprint, hosts)) == before
+        assert predicted
+        assert changes() == predicted
+        assert changes("--check") == []
+
+    return build

@@ -40,3 +40,8 @@ def test_ansible_doc_shows_everything(kind, pattern):
 def test_every_action_is_documented_as_a_module():
     plugins = ROOT / "collections/ansible_collections/mountwright/storage/plugins"
     assert [path.name for path in plugins.glob("action/*.py") if not (plugins / "modules" / path.name).exists()] == []
+
+
+def test_every_role_has_an_example_but_the_one_that_needs_the_command():
+    roles = {path.name for path in ROOT.glob("roles/*")}
+    assert roles ^ {path.stem for path in ROOT.glob("examples/*.yml")} == {"bench"}

@@ -9,7 +9,7 @@ ansible:
     converge: ../rehearsal/converge.yml
     destroy: ../rehearsal/destroy.yml
 scenario:
-  test_sequence: [destroy, create, prepare, converge, idempotence, verify, destroy]
+  test_sequence: [destroy, create, prepare, verify fresh, converge, idempotence, verify, destroy]
 verifier:
   name: testinfra
   options:
