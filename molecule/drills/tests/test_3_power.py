@@ -2,9 +2,8 @@ import re
 
 import pytest
 
+from mountwright.drills.drill import GONE
 from mountwright.drills.workload import wait_for
-
-GONE = "Failed to connect|unreachable|Connection (refused|closed|reset)"
 
 
 def test_a_power_cut(twin, drill, server, clients, work):

@@ -1,5 +1,6 @@
 import pytest
 
+from mountwright.drills.drill import GONE
 from mountwright.drills.workload import Workload, scribe_on_store, wait_for
 from mountwright.twin.blueprint import disk_path
 
@@ -28,7 +29,7 @@ def test_a_lost_drive_and_host(twin, drill):
     if all(pool["survives_host_loss"] for pool in store["pools"]):
         work.require_progress()
         drill.shown.append("writes went on without the host")
-    drill.verify_names(**{name: "Failed to connect" if name == host else host for name in store["servers"]})
+    drill.verify_names(**{name: GONE if name == host else host for name in store["servers"]})
 
     twin.switch_on(host)
     drill.await_boot(host)

@@ -10,6 +10,8 @@ from mountwright.twin.driver import Driver
 
 DEADLINES = {"status": 180, "verify": 420}
 """Seconds in which each must answer over a broken lab, on an emulated processor too."""
+# Ansible words it in several ways.
+GONE = "Failed to connect|unreachable|Connection (refused|closed|reset)"
 
 
 class Drill:
