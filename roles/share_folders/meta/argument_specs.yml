@@ -35,7 +35,7 @@ argument_specs:
             description: In octal.
             type: str
           quota_bytes:
-            description: The hard limit.
+            description: The hard limit. Leaving it out lifts one that this role set.
             type: int
           per_user:
             description: For a folder of people's folders, C(user_quota_bytes), C(total_bytes) and C(home).
