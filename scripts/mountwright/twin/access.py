@@ -39,6 +39,7 @@ def setup_script(folder: Path, guest: Guest, management_mac: str | None = None) 
     return environment.from_string((GUEST_FILES / "setup.sh.j2").read_text()).render(
         guest=guest,
         mac=management_mac,
+        keep_bytecode=(GUEST_FILES / "keep_bytecode.py").read_text(),
         dcb=(STAND_INS / "dcb.sh").read_text(),
         login_key=(folder / "login_key.pub").read_text().strip(),
         host_key=(folder / f"{guest.name}.host_key").read_text(),

@@ -58,8 +58,8 @@ def _command(guest: Guest, image: Path, port: str, kernel_options: str) -> list[
     if _ARM and not kvm_works():
         processor += ["-cpu", "cortex-a72"]
     console = "ttyAMA0" if _ARM else "ttyS0"
-    # Mitigations and page clearing cost much under emulation, and guard nothing in a twin.
-    kernel_options += " mitigations=off init_on_alloc=0"
+    # These defences and self-tests cost much under emulation, and guard nothing in a twin.
+    kernel_options += " mitigations=off init_on_alloc=0 norandmaps cryptomgr.notests"
     words = [
         *(QEMU, "-nodefaults", "-display", "none", "-serial", "stdio", "-machine", "virt" if _ARM else "q35"),
         *(*processor, "-m", str(guest.memory_mib), "-kernel", str(image / "kernel"), "-initrd", str(image / "initrd")),
