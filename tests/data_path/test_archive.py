@@ -3,6 +3,7 @@ import http.client
 import json
 import os
 import random
+import socket
 import sqlite3
 import tempfile
 import threading
@@ -233,3 +234,10 @@ def test_a_disk_that_a_booting_server_has_yet_to_mount_is_not_lost(tmp_path, mon
         next(head.lost())
     monkeypatch.setattr(drives, "is_booting", lambda: False)
     assert [each["name"] for each in head.lost()] == ["f"]
+
+
+def test_a_stall_is_one_json_document_too(shelves, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        monkeypatch.setenv("LABDATA_ARCHIVE", f"http://127.0.0.1:{mute.getsockname()[1]}")
+        report = json.loads(archive("list", "--json", "--timeout=1s", code=1).stdout)
+    assert (report["ok"], "Nothing has moved" in report["errors"][0]["message"]) == (False, True)

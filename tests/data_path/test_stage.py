@@ -1,6 +1,7 @@
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,10 @@ def test_jobs_that_ask_at_once_share_one_copy(stage, sets):
 def test_a_source_that_hangs_ends_at_the_deadline(stage, sets):
     os.mkfifo(sets[0] / "labdata-manifest.json")
     assert "Nothing has moved" in labdata("verify", sets[0], "--timeout=1s", code=1).stderr
+
+
+def test_the_version_is_that_of_mountwright():
+    assert labdata("--version").stdout.strip() == version("mountwright")
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -1,6 +1,5 @@
 """The `labdata` command."""
 
-import json
 import os
 import signal
 import sys
@@ -9,12 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from . import amounts, progress
+from . import __version__, amounts, progress
 from .archive import verbs as archive
 from .checkpoints.drain import Drain
 from .checkpoints.latest import latest as find_latest
 from .checkpoints.saves import MARKER
-from .failures import Failure, WrongInput, explain, naming
+from .failures import Failure, WrongInput, document, explain, naming
 from .places import Archived, Folder, Remote, place
 from .publish import publish as publish_model
 from .settings import setting
@@ -145,6 +144,7 @@ def parser() -> ArgumentParser:
     top = ArgumentParser(
         prog="labdata", description="Feed GPUs from shared storage. Exit 0: fine. 1: a fault. 2: the input is wrong."
     )
+    top.add_argument("--version", action="version", version=__version__)
     _declare_data_sets(verbs := Verbs(top))
     _declare_checkpoints(verbs)
     own = verbs.add(publish)
@@ -170,11 +170,12 @@ def _end(code: int, message: str = "") -> NoReturn:
 def main() -> None:
     words = sys.argv[1:]
     cut = words.index("--") if words[:1] == ["stage"] and "--" in words else len(words)
+    as_json = "--json" in words[:cut]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="surrogateescape")  # type: ignore[union-attr]
     try:
         # The deadline first, since resolving a folder on a dead share hangs too.
-        progress.end_when_stalled(deadline_option().parse_known_args(words[:cut])[0].timeout or 1)
+        progress.end_when_stalled(deadline_option().parse_known_args(words[:cut])[0].timeout or 1, as_json)
         given = parser().parse_args(words[:cut], Namespace(command=words[cut + 1 :]))
         given.verb(given)
     except KeyboardInterrupt:
@@ -182,7 +183,6 @@ def main() -> None:
     except BrokenPipeError:
         _end(141)
     except (Failure, OSError) as error:
-        if "--json" in words[:cut]:
-            errors = [{"message": explain(error)}]
-            print(json.dumps({"ok": False, "errors": errors, **getattr(error, "findings", {})}, indent=2))
+        if as_json:
+            print(document(error))
         _end(getattr(error, "code", 1), explain(error))

@@ -1,6 +1,7 @@
 """The ways in which a verb gives up. Each message has the cause and the fix."""
 
 import errno
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -32,6 +33,13 @@ def explain(error: Failure | OSError) -> str:
         return str(error)
     place = f"{error.filename}: " if error.filename else ""
     return f"{place}{error.strerror or error}. {_FIXES.get(error.errno or 0, '')}".strip()
+
+
+def document(error: Failure | OSError) -> str:
+    """For `--json`."""
+    return json.dumps(
+        {"ok": False, "errors": [{"message": explain(error)}], **getattr(error, "findings", {})}, indent=2
+    )
 
 
 @contextmanager

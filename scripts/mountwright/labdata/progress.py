@@ -10,6 +10,8 @@ from typing import Any
 
 from tqdm import tqdm
 
+from .failures import Failure, document
+
 _last_step = time.monotonic()
 
 
@@ -34,14 +36,17 @@ def rest(seconds: float) -> None:
         alive()
 
 
-def end_when_stalled(seconds: float) -> None:
+def end_when_stalled(seconds: float, as_json: bool) -> None:
     """A read from a dead NFS server never returns, and only the end of the process gets out of it."""
 
     def watch() -> None:
         while time.monotonic() - _last_step < seconds:
             time.sleep(0.5)
-        message = f"\nNothing has moved for {seconds:g} s. Check the server and the disks, and run again.\n"
-        os.write(2, message.encode())
+        stall = Failure(f"Nothing has moved for {seconds:g} s. Check the server and the disks, and run again.")
+        # Past Python's buffers, whose locks the stuck thread may hold.
+        os.write(2, f"\n{stall}\n".encode())
+        if as_json:
+            os.write(1, f"{document(stall)}\n".encode())
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
