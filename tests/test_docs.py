@@ -44,4 +44,4 @@ def test_every_action_is_documented_as_a_module():
 
 def test_every_role_has_an_example_but_the_one_that_needs_the_command():
     roles = {path.name for path in ROOT.glob("roles/*")}
-    assert roles ^ {path.stem for path in ROOT.glob("examples/*.yml")} == {"bench"}
+    assert roles == {path.stem for path in ROOT.glob("examples/*.yml")}

@@ -20,7 +20,9 @@ def test_volumes(twin, build_alone):
     build_alone("volumes", pool_disks=twin.mountwright("plan")["hosts"]["store-1"]["volumes"]["pool"]["disks"])
 
 
-@pytest.mark.parametrize("role", ["people", "share_folders", "nfs_server", "nfs_client", "model_library", "labdata"])
+@pytest.mark.parametrize(
+    "role", ["people", "share_folders", "nfs_server", "nfs_client", "model_library", "labdata", "bench"]
+)
 def test_nfs(build_alone, role):
     build_alone(role)
 

@@ -12,10 +12,11 @@ from . import iperf, leash, rounds, scratch
 
 def do_step(run: Run, step: str, host: str, bench: dict[str, Any], number: int, tools: list[str]) -> None:
     name, share = bench["name"], bench["path"]
+    if step == "equip":
+        packages.converge(run, tools, start_services=False)
     if run.check_mode:
         return
     if step == "equip":
-        packages.converge(run, tools, start_services=False)
         if host in bench["clients"]:
             scratch.require_reachable(share)
         run.result["measured"] = [
