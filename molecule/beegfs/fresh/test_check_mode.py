@@ -20,3 +20,9 @@ def test_check_mode_predicts_the_file_system_and_makes_nothing(twin, fingerprint
     assert "mount share work at /shared/work" in changes
     assert fingerprint("node-1") == before
     assert not twin.inventory.with_name(".mountwright").exists()
+
+
+def test_both_roles_work_alone(twin, build_alone):
+    assert twin.mountwright("apply", "--tags=links,volumes")["exit"] == 0
+    build_alone("beegfs_server")
+    build_alone("beegfs_client")

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from ansible_collections.mountwright.storage.plugins.module_utils.beegfs.places import KEY, SECRET
+from leaks import play
+
 BEEGFS = "beegfs --mgmtd-addr=192.0.2.11:8010 --output=ndjson --raw"
 
 
@@ -101,6 +104,16 @@ def test_no_second_database_is_made_and_the_controllers_copy_restores_the_first(
     twin.put(max(twin.inventory.parent.glob(".mountwright/beegfs-copies/*")), "node-1", "/var/lib/beegfs/mgmtd.sqlite")
     result = twin.mountwright("apply", "--tags=beegfs", "--limit=node-1")
     assert result["exit"] == 0, result["failures"]
+
+
+def test_no_secret_or_key_shows_when_they_are_put_back(twin):
+    server = twin.host("node-1")
+    server.check_output(f"rm {SECRET} {KEY}")
+    run = play(twin, "site", "--tags=beegfs", "--limit=node-1")
+    secrets = [server.check_output(f"cat {SECRET}"), server.check_output(f"sed -n 3p {KEY}")]
+    assert run.leaks(*secrets) == set()
+    logged = server.check_output("journalctl --all")
+    assert not [secret for secret in secrets if secret in logged]
 
 
 def test_everything_comes_back_after_a_restart(twin, checksum):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from leaks import Watched, plant_sudo_password
 from mountwright.twin.blueprint import disk_path
 
 VOLUMES = ("six", "ten", "one", "zero", "ready")
@@ -79,6 +80,12 @@ def test_a_failed_member_is_a_fault_and_a_sync_is_a_warning(twin, store, rows):
     assert result["exit"] == 1
     assert "is degraded" in rows(result, "fault")["array", "six"]
     assert "resync is not done" in rows(result, "warning")["array", "ten"]
+
+
+def test_replace_disk_leaves_a_sound_member_alone_and_shows_no_secret(twin):
+    plant_sudo_password(twin)
+    run = Watched("mountwright", "replace-disk", disk_path("twin1"), "-i", twin.inventory, "--diff")
+    assert (run.code, run.leaks(), "Changes: 0" in run.output) == (0, set(), True), run.output
 
 
 def test_an_unmounted_volume_is_not_exported(twin, store, said):

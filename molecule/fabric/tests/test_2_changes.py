@@ -1,5 +1,9 @@
 """Changes to the inventory, consent, and failures half way. The switches are not put back."""
 
+import base64
+
+from leaks import play
+
 NEW, USED = ["dell-new", "open-new"], ["dell-used", "open-used"]
 
 
@@ -42,6 +46,14 @@ def test_nothing_is_saved_when_the_read_back_disagrees(fabric):
         assert not fabric.is_saved(name)
     fabric.quirks(NEW)
     assert fabric.run("apply", on=NEW)["exit"] == 0
+
+
+def test_a_run_that_writes_to_a_switch_shows_no_password(twin, fabric):
+    assert fabric.run("apply", on=NEW, change=move_spark_01_and_drop_spark_02)["changes"]
+    run = play(twin, "site", f"--limit={','.join(NEW)}", "--tags=switches")
+    password = twin.switch("dell-new").identity["password"]
+    assert fabric.vlans("dell-new", 1, 2)
+    assert run.leaks(password, base64.b64encode(f"admin:{password}".encode()).decode()) == set()
 
 
 def test_a_cage_in_use_needs_consent_that_names_it(twin, fabric):

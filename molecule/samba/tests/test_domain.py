@@ -2,6 +2,8 @@ import base64
 
 import pytest
 
+from leaks import play
+
 DESKS = ["desk-2", "desk-3"]
 
 
@@ -54,3 +56,14 @@ def test_keytabs_from_the_operator_are_installed_unless_they_are_anothers(twin, 
     assert "Wrong name" in said(apply())
     (folder / "desk-2.keytab").write_bytes(keytabs[0])
     assert (apply()["exit"], apply()["changes"]) == (0, [])
+
+
+def test_no_password_or_keytab_shows_when_a_host_joins(twin):
+    desk = twin.host("desk-3")
+    desk.check_output("sh -c 'rm /etc/krb5.keytab; grep -rl Reader-Passwor[d] /etc/sssd | xargs rm'")
+    run = play(twin, "site", "--limit=desk-3")
+    passwords = ["Admin-Password-1", "Reader-Password-1"]
+    assert run.leaks(*passwords, desk.check_output("base64 -w0 /etc/krb5.keytab")[:120]) == set()
+    for host in DESKS:
+        logged = twin.host(host).check_output("journalctl --all")
+        assert not [password for password in passwords if password in logged]

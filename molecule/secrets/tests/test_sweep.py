@@ -1,7 +1,6 @@
 import pytest
 
-from mountwright.locations import PROJECT
-from mountwright.playbook import DEPRECATED
+from leaks import Watched, play
 
 HOSTS = ("lake-1", "shelf-2", "desk-3")
 
@@ -17,67 +16,58 @@ def plant(twin, generation):
     twin.edit(lambda lab: lab["vars"].update(secrets))
 
 
-@pytest.fixture
-def play(twin, watched):
-    def run(name, *words):
-        code, output, leaks = watched(
-            "ansible-playbook", "-i", twin.inventory, PROJECT / f"playbooks/{name}.yml", "--diff", *words
-        )
-        assert (code, leaks, DEPRECATED in output) == (0, set(), False), output[-3000:]
-
-    return run
-
-
-@pytest.mark.parametrize(
-    ("script", "place"),
-    [
-        ("print(word)", "PLANTED"),
-        ("open('file', 'w').write(word)", "/file"),
-        ("os.system('sleep 1; :' + word)", "/proc/"),
-    ],
-)
-def test_the_watch_sees_a_leak(watched, script, place):
-    _, _, leaks = watched("python", "-c", f"import os; word = ' PLAN' + 'TED'; {script}")
-    assert any(place in leak for leak in leaks)
-
-
-def test_a_first_run(twin, play, fingerprint):
+def test_a_first_run(twin, fingerprint):
     plant(twin, 1)
     before = list(map(fingerprint, HOSTS))
-    play("site", "--check")
+    assert play(twin, "site", "--check").leaks() == set()
     assert list(map(fingerprint, HOSTS)) == before
-    play("site")
+    assert play(twin, "site").leaks() == set()
     assert "PLANTED1" in twin.host("desk-3").file("/etc/shadow").content_string
 
 
-def test_a_rotation_is_predicted_and_shows_neither_secret(twin, watched, fingerprint, said):
+def test_a_rotation_is_predicted_and_shows_neither_secret(twin, fingerprint, said):
     plant(twin, 2)
     assert "If the root login has changed" in said(twin.mountwright("verify", "--limit=lake-1"))
     before = list(map(fingerprint, HOSTS))
-    code, output, leaks = watched("mountwright", "apply", "-i", twin.inventory, "--diff", "--check")
-    assert (code, leaks, "Would change: 0" in output, list(map(fingerprint, HOSTS))) == (0, set(), False, before), (
-        output
-    )
-    code, output, leaks = watched("mountwright", "apply", "-i", twin.inventory, "--diff")
-    assert (code, leaks) == (0, set()), output
+    run = Watched("mountwright", "apply", "-i", twin.inventory, "--diff", "--check")
+    assert (run.code, run.leaks(), "Would change: 0" in run.output, list(map(fingerprint, HOSTS))) == (
+        0,
+        set(),
+        False,
+        before,
+    ), run.output
+    run = Watched("mountwright", "apply", "-i", twin.inventory, "--diff")
+    assert (run.code, run.leaks()) == (0, set()), run.output
     assert "PLANTED2" in twin.host("desk-3").file("/etc/shadow").content_string
     assert twin.mountwright("apply", "--check")["changes"] == []
 
 
 @pytest.mark.parametrize("name", ["verify", "status", "usage"])
-def test_playbooks_that_look(play, name):
-    play(name)
+def test_playbooks_that_look(twin, name):
+    assert play(twin, name).leaks() == set()
 
 
-@pytest.mark.parametrize("verb", ["check", "plan --json --html lab.html", "verify", "status", "rejoin desk-3 --diff"])
-def test_verbs(twin, watched, verb):
-    code, output, leaks = watched("mountwright", *verb.split(), "-i", twin.inventory)
-    assert (code, leaks) == (0, set()), output
+@pytest.mark.parametrize(
+    "verb",
+    [
+        "check",
+        "plan --json --html lab.html",
+        "verify",
+        "status",
+        "usage",
+        "rejoin desk-3 --diff",
+        "monitoring .",
+        "cloud-init desk-3 -o . --admin-key={folder}/login_key.pub",
+    ],
+)
+def test_verbs(twin, verb):
+    run = Watched("mountwright", *verb.format(folder=twin.folder).split(), "-i", twin.inventory)
+    assert (run.code, run.leaks()) == (0, set()), run.output
 
 
-def test_retiring_leaves_no_secret_on_the_desktop_and_no_host_has_logged_one(twin, play):
+def test_retiring_leaves_no_secret_on_the_desktop_and_no_host_has_logged_one(twin):
     twin.edit(lambda lab: lab["hosts"]["desk-3"].update(lab_state="retired"))
-    play("retire")
+    assert play(twin, "retire").leaks() == set()
     for host in HOSTS:
         folders = "/tmp /var/tmp /var/log /root /home" + " /etc/labdata /etc/shadow" * (host == "desk-3")
         script = f"grep -rls PLAN[T]ED {folders}; journalctl --all | grep PLAN[T]ED"

@@ -3,6 +3,8 @@ import signal
 import subprocess
 import sys
 
+from leaks import Watched, plant_sudo_password
+
 SMALL = ["--quick", "--size=32MiB", "--seconds=2"]
 
 
@@ -11,10 +13,17 @@ def leftovers(twin):
     return "".join(twin.host(name).run(running).stdout.strip() for name in ("store-1", "spark-02", "spark-03"))
 
 
-def test_a_share_without_room_is_refused(twin, said, tmp_path):
-    result = twin.mountwright("bench", "--quick", f"--output={tmp_path}/none")
-    assert (result["exit"], list(tmp_path.iterdir()), leftovers(twin)) == (1, [], "")
-    assert "Lower --size" in said(result)
+def test_a_share_without_room_is_refused_and_no_secret_shows(twin, tmp_path):
+    plant_sudo_password(twin)
+    run = Watched("mountwright", "bench", "-i", twin.inventory, "--quick", f"--output={tmp_path}/none")
+    assert (run.code, list(tmp_path.iterdir()), leftovers(twin), run.leaks()) == (1, [], "", set())
+    assert "Lower --size" in " ".join(run.output.split())
+
+
+def test_the_exports_for_schedulers_hold_no_secret(twin):
+    for scheduler in ("kubernetes", "slurm"):
+        run = Watched("mountwright", "export", scheduler, "-i", twin.inventory)
+        assert (run.code, run.leaks()) == (0, set()), run.output
 
 
 def test_the_client_behind_a_slow_link_is_named(twin, tmp_path):
