@@ -18,7 +18,7 @@ def _compile_once(path: str, source: bytes) -> CodeType:
     try:
         with open(kept, "rb") as file:
             code: CodeType = marshal.loads(file.read())
-        _imp._fix_co_filename(code, path)
+        _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
     except OSError:
         code = _compile(path, source)
         os.makedirs(folder, exist_ok=True)
