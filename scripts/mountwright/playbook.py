@@ -104,7 +104,7 @@ class _Watcher:
         outcome.measured += [{"host": host, **row} for row in result.get("measured", ())]
         outcome.checks += [{"host": host, **check} for check in result.get("checks", ())]
         for each in result.get("deprecations", ()):
-            outcome.warnings.append({"host": host, "message": f"{DEPRECATED}: {each}"})
+            outcome.warnings.append({"host": host, "message": f"{DEPRECATED}: {each['msg']}"})
         if "checks" not in result:
             outcome.warnings += [{"host": host, "message": message} for message in result.get("notes", ())]
         if kind != "runner_on_ok":

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,12 @@ from mountwright.twin.lifecycle import Twin
 from mountwright.twin.tools import podman
 
 Change = Callable[[dict[str, Any]], object]
+# Dell's collection imports it, and ruff keeps us from doing so.
+_DELLS_OWN = "ansible.module_utils._text"
+
+
+def our_deprecations(messages: Iterable[str]) -> list[str]:
+    return [" ".join(each.split()) for each in messages if DEPRECATED in each and _DELLS_OWN not in each]
 
 
 class Driver(Twin):
@@ -49,8 +55,8 @@ class Driver(Twin):
         command = [sys.executable, "-m", "mountwright", *verb.split(), "--json", f"--inventory={inventory}", *arguments]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=3600, check=False)
         result = {"exit": done.returncode, **json.loads(done.stdout)}
-        for message in (each["message"] for each in result.get("warnings", ()) if DEPRECATED in each["message"]):
-            warnings.warn(" ".join(message.split()), DeprecationWarning, stacklevel=1)  # an error in our own tests
+        for message in our_deprecations(each["message"] for each in result.get("warnings", ())):
+            warnings.warn(message, DeprecationWarning, stacklevel=1)  # an error in our own tests
         return result
 
     @property
