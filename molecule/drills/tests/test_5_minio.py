@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from mountwright.drills.drill import GONE
@@ -18,7 +20,7 @@ def test_a_lost_drive_and_host(twin, drill):
     def objects():
         return set(machine.run("ls %s", f"{drive['mount']}/minio/{scribe.place.partition(':')[2]}").stdout.split())
 
-    wait_for(objects, "an object on the drive")
+    wait_for(lambda: len(objects()) >= 10, "ten objects on the drive")
     held, spares = objects(), twin.blueprint.guest(host).disks
     new = disk_path(next(serial for serial in spares if serial.startswith("sparedrive")))
     twin.pull_disk(host, drive["device"])
@@ -38,6 +40,7 @@ def test_a_lost_drive_and_host(twin, drill):
     drill.swap_in_inventory(host, drive["device"], new)
     drill.run("apply", f"--erase={new}")
     wait_for(lambda: held <= objects(), "the healing of the new drive", 1800)
+    wait_for(lambda: "healing" not in json.dumps(twin.mountwright("verify", f"--limit={host}")), "healing's end", 900)
     drill.shown += [
         f"after apply --erase, the new drive was healed with the old one's {len(held)} objects",
         work.audit(),

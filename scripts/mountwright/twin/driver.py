@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import warnings
@@ -17,12 +18,12 @@ from mountwright.twin.lifecycle import Twin
 from mountwright.twin.tools import podman
 
 Change = Callable[[dict[str, Any]], object]
-# Dell's collection imports it, and ruff keeps us from doing so.
-_DELLS_OWN = "ansible.module_utils._text"
+# Dell's collection imports these, and ruff keeps us from doing so.
+_DELLS_OWN = re.compile(r"ansible\.module_utils\.(_text|six|common\._collections_compat)")
 
 
 def our_deprecations(messages: Iterable[str]) -> list[str]:
-    return [" ".join(each.split()) for each in messages if DEPRECATED in each and _DELLS_OWN not in each]
+    return [" ".join(each.split()) for each in messages if DEPRECATED in each and not _DELLS_OWN.search(each)]
 
 
 class Driver(Twin):
