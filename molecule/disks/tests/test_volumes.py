@@ -88,6 +88,16 @@ def test_replace_disk_leaves_a_sound_member_alone_and_shows_no_secret(twin):
     assert (run.code, run.leaks(), "Changes: 0" in run.output) == (0, set(), True), run.output
 
 
+def test_taking_over_a_running_server_restarts_mountd_alone(twin, store):
+    def starts():
+        return store.check_output("systemctl show nfs-server nfs-mountd --value -p InvocationID").split()
+
+    store.check_output("sh -c 'rm /etc/systemd/system/nfs-server.service.d/*mountwright*; systemctl daemon-reload'")
+    before = starts()
+    assert twin.mountwright("apply", "--tags=shares,verify")["exit"] == 0
+    assert [old == new for old, new in zip(before, starts(), strict=True)] == [True, False]
+
+
 def test_an_unmounted_volume_is_not_exported(twin, store, said):
     store.check_output("umount /shared/data && exportfs -f && sleep 3 && umount /srv/six && mkdir /srv/six/data")
     mounted = store.run("timeout 60 unshare --mount mount -t nfs4 -o retry=0 192.0.2.1:/srv/six/data /mnt")
