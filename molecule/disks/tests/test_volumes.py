@@ -120,3 +120,10 @@ def test_a_reinstalled_server_finds_its_data_and_quota_ids(twin, store):
     assert "assemble the existing array of volume six" in changes
     assert not re.search("ERASE|create RAID|make an XFS|quota project", changes)
     assert store.check_output("xfs_io -c lsproj /srv/six/data") == project != "projid = 0"
+
+
+def test_a_boot_does_not_wait_for_links_that_are_all_optional(twin, store):
+    twin.reboot("store")
+    store.run("timeout 300 systemctl is-system-running --wait")
+    assert store.check_output("systemctl show systemd-networkd-wait-online --value -p Result") != "exit-code"
+    assert twin.mountwright("verify")["exit"] == 0

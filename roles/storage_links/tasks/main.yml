@@ -20,3 +20,12 @@
     host: "{{ inventory_hostname }}"
     staged: "{{ storage_links_staged }}"
   timeout: 900
+
+- name: Boot does not wait for a link that nothing requires
+  mountwright.storage.owned_files:
+    role: storage_links
+    files:
+      /etc/systemd/system/systemd-networkd-wait-online.service.d/mountwright.conf: >-
+        {{ lookup('ansible.builtin.file', 'wait-online.conf', rstrip=false) if storage_links_list | selectattr('managed') else '' }}
+  when: preflight_machine.system == 'debian-12' and preflight_machine.renderer == 'networkd'
+  timeout: 300

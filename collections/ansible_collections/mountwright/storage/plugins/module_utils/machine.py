@@ -22,7 +22,8 @@ _SYSTEMS = {("ubuntu", "24.04"), ("debian", "12"), ("debian", "13")}
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
 
 
-def require_supported(os_release: str, architecture: str) -> None:
+def require_supported(os_release: str, architecture: str) -> str:
+    """Returns the system, as in `debian-12`."""
     release = {key: value.strip("\"'") for key, value in re.findall(r"^(\w+)=(.*)$", os_release, re.MULTILINE)}
     if (release.get("ID"), release.get("VERSION_ID")) not in _SYSTEMS or architecture not in _ARCHITECTURES:
         raise Fault(
@@ -30,6 +31,7 @@ def require_supported(os_release: str, architecture: str) -> None:
             "Ubuntu 24.04 (DGX OS included) and Debian 12 and 13, on amd64 and arm64. Nothing was changed; "
             "reinstall the host or take it out of the inventory."
         )
+    return f"{release['ID']}-{release['VERSION_ID']}"
 
 
 def architecture() -> str:
@@ -41,7 +43,7 @@ def processors() -> int:
 
 
 def inspect(run: Run, staged: bool) -> None:
-    require_supported(read("/etc/os-release"), platform.machine())
+    system = require_supported(read("/etc/os-release"), platform.machine())
     if os.geteuid() != 0:
         raise Fault("This needs root. Give the login user sudo, and pass --ask-become-pass if it asks for a password.")
     if not staged and not systemd.is_running():
@@ -49,6 +51,7 @@ def inspect(run: Run, staged: bool) -> None:
     manager = "NetworkManager.service"
     uses_manager = systemd.active([manager]) or (systemd.UNITS / "multi-user.target.wants" / manager).is_symlink()
     run.result.update(
+        system=system,
         renderer="NetworkManager" if uses_manager else "networkd",
         ufw=firewall.is_active(),
         mounts_beegfs=os.path.exists(BEEGFS_CONFIGS / "client.conf"),
