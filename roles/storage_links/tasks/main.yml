@@ -27,5 +27,5 @@
     files:
       /etc/systemd/system/systemd-networkd-wait-online.service.d/mountwright.conf: >-
         {{ lookup('ansible.builtin.file', 'wait-online.conf', rstrip=false) if storage_links_list | selectattr('managed') else '' }}
-  when: preflight_machine.system == 'debian-12' and preflight_machine.renderer == 'networkd'
+  when: preflight_machine.system == 'debian-12'
   timeout: 300

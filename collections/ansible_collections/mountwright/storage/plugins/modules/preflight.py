@@ -2,7 +2,7 @@ DOCUMENTATION = """
 module: preflight
 short_description: Refuse a host that is not supported
 description: >-
-  Changes nothing. Returns C(renderer), C(ufw) and C(nfsd_threads) for the other roles.
+  Changes nothing. Returns C(system), C(renderer), C(ufw) and C(nfsd_threads) for the other roles.
 options:
   staged:
     description: Accept a host on which systemd is not running.
