@@ -21,6 +21,10 @@ _HIDDEN_MOUNT = (
     " The kernel still holds an older mount of the server, for a container or after a write to a full share. "
     "Stop the container, or reboot this host."
 )
+_NOT_EXPORTED = (
+    "The server may not export it to this host. If this host or the share is new in the inventory, run site.yml or "
+    "`mountwright apply` on the server first."
+)
 
 
 def converge(run: Run, mounts: list[Planned], host: str, staged: bool) -> None:
@@ -65,6 +69,16 @@ def unmount(run: Run, paths: list[str], purpose: str) -> None:
     for path in mounted:
         # Not through systemd, which would first stop every service that requires the mount.
         run.command(f"unmount {path}", "umount", "--no-canonicalize", "--internal-only", path, seconds=60)
+
+
+def _start(path: str) -> None:
+    try:
+        systemd.start(unit_name(path, "automount"), unit_name(path, "mount"), seconds=180)
+    except Fault as fault:
+        # NFS 4 hides an export from a client that is not on its list.
+        if re.search("access denied by server|reason given by server: No such file", str(fault)):
+            raise Fault(f"{fault} {_NOT_EXPORTED}") from None
+        raise
 
 
 def _withdraw(run: Run, files: OwnedFiles, path: str, staged: bool) -> None:
@@ -119,7 +133,7 @@ class _Server:
                 wait_until(lambda: self.address not in read("/proc/fs/nfsfs/servers").split(), 10)
         for mount in self.mounts:
             path = mount["path"]
-            start = partial(systemd.start, unit_name(path, "automount"), unit_name(path, "mount"), seconds=180)
+            start = partial(_start, path)
             if path in stale or unit_name(path, "automount") not in armed or (rewritten and not mounted_at(path)):
                 self.run.do(f"mount {mount['source']} at {path}", start)
             elif not mounted_at(path) and not self.run.check_mode:
