@@ -6,7 +6,7 @@ import time
 import pytest
 
 from mountwright.playbook import run_playbook
-from mountwright.twin.driver import Driver, our_deprecations
+from mountwright.twin.driver import Driver
 
 
 @pytest.fixture(scope="session")
@@ -86,7 +86,7 @@ def run_example(twin):
         given = [f"--inventory={twin.inventory}", f"--extra-vars={json.dumps(variables)}", *words]
         outcome = run_playbook(f"../examples/{role}", given, {})
         assert outcome.ok, outcome.failures
-        assert our_deprecations(each["message"] for each in outcome.warnings) == []
+        assert twin.deprecations(each["message"] for each in outcome.warnings) == []
         return outcome
 
     return run

@@ -12,7 +12,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from mountwright.locations import PROJECT
-from mountwright.twin.driver import our_deprecations
 
 MARK = "PLANTED"
 
@@ -61,7 +60,7 @@ class Watched:
 def play(twin, name, *words):
     """It must succeed."""
     run = Watched("ansible-playbook", "-i", twin.inventory, PROJECT / f"playbooks/{name}.yml", "--diff", *words)
-    assert (run.code, our_deprecations(run.output.splitlines())) == (0, []), run.output[-3000:]
+    assert (run.code, twin.deprecations(run.output.splitlines())) == (0, []), run.output[-3000:]
     return run
 
 

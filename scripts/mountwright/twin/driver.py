@@ -18,12 +18,7 @@ from mountwright.twin.lifecycle import Twin
 from mountwright.twin.tools import podman
 
 Change = Callable[[dict[str, Any]], object]
-# Dell's collection imports these, and ruff keeps us from doing so.
-_DELLS_OWN = re.compile(r"ansible\.module_utils\.(_text|six|common\._collections_compat)")
-
-
-def our_deprecations(messages: Iterable[str]) -> list[str]:
-    return [" ".join(each.split()) for each in messages if DEPRECATED in each and not _DELLS_OWN.search(each)]
+_DELLS_OWN = re.compile(r"ansible\.module_utils\.(_text|six|common\._collections_compat)|Passing `warnings` to")
 
 
 class Driver(Twin):
@@ -56,9 +51,15 @@ class Driver(Twin):
         command = [sys.executable, "-m", "mountwright", *verb.split(), "--json", f"--inventory={inventory}", *arguments]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=3600, check=False)
         result = {"exit": done.returncode, **json.loads(done.stdout)}
-        for message in our_deprecations(each["message"] for each in result.get("warnings", ())):
+        for message in self.deprecations(each["message"] for each in result.get("warnings", ())):
             warnings.warn(message, DeprecationWarning, stacklevel=1)  # an error in our own tests
         return result
+
+    def deprecations(self, messages: Iterable[str]) -> list[str]:
+        """Without those that Dell's collection causes, in a twin that uses it."""
+        uses_dells = any(switch.os == "enterprise" for switch in self.blueprint.switches)
+        found = [" ".join(each.split()) for each in messages if DEPRECATED in each]
+        return [each for each in found if not (uses_dells and _DELLS_OWN.search(each))]
 
     @property
     def identifier(self) -> str:
