@@ -16,6 +16,14 @@ from mountwright.twin.tools import QEMU, require, run
 
 _MANAGEMENT_MAC = "52:54:00:76:00:01"
 _ARM = platform.machine() == "aarch64"
+_BOARD = "virt" if _ARM else "q35,sata=off,smbus=off,i8042=off"
+# These defences, self-tests, drivers and chores cost much under emulation, and do nothing for a twin.
+_SHORTCUTS = (
+    "mitigations=off init_on_alloc=0 norandmaps cryptomgr.notests"
+    " modprobe.blacklist=drm,efi_pstore,kvm_amd,lpc_ich,pcspkr,powernow_k8,vsock"
+    " systemd.mask=e2scrub_reap.service systemd.mask=ldconfig.service"
+    " systemd.mask=systemd-journal-catalog-update.service"
+)
 
 
 def kvm_works() -> bool:
@@ -58,12 +66,10 @@ def _command(guest: Guest, image: Path, port: str, kernel_options: str) -> list[
     if _ARM and not kvm_works():
         processor += ["-cpu", "cortex-a72"]
     console = "ttyAMA0" if _ARM else "ttyS0"
-    # These defences and self-tests cost much under emulation, and guard nothing in a twin.
-    kernel_options += " mitigations=off init_on_alloc=0 norandmaps cryptomgr.notests"
     words = [
-        *(QEMU, "-nodefaults", "-display", "none", "-serial", "stdio", "-machine", "virt" if _ARM else "q35"),
+        *(QEMU, "-nodefaults", "-display", "none", "-serial", "stdio", "-machine", _BOARD),
         *(*processor, "-m", str(guest.memory_mib), "-kernel", str(image / "kernel"), "-initrd", str(image / "initrd")),
-        *("-append", f"root=/dev/vda rw console={console} quiet net.ifnames=0 {kernel_options}"),
+        *("-append", f"root=/dev/vda rw console={console} quiet net.ifnames=0 {_SHORTCUTS} {kernel_options}"),
         # BeeGFS's servers do not register without one.
         *("-uuid", str(uuid.uuid5(uuid.NAMESPACE_DNS, guest.name))),
         *("-fw_cfg", f"name=opt/mountwright/setup,file={guest.name}.sh", "-device", "virtio-rng-pci"),
