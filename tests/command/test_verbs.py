@@ -130,6 +130,11 @@ def test_wrong_input_gives_every_verb_the_same_document(tmp_path, words, place):
     assert (done.returncode, report["ok"], [each["path"] for each in report["errors"]]) == (2, False, [place])
 
 
+def test_usage_without_an_nfs_server_blames_no_option_that_was_not_typed():
+    done = command("mountwright", "usage", "--json", "-i", labs.ROOT / "molecule/drills/lake")
+    assert (done.returncode, [each["path"] for each in json.loads(done.stdout)["errors"]]) == (2, ["nfs_servers"])
+
+
 def test_a_password_file_may_have_an_at_sign_in_its_path(tmp_path):
     (password := tmp_path / "ada@lab.pass").write_text("secret")
     (secret := labs.write(tmp_path / "lab") / "group_vars/all/vault.yml").write_text("lab_nfs_server: {threads: 9}")

@@ -54,7 +54,6 @@ def test_playbooks_that_look(twin, name):
         "plan --json --html lab.html",
         "verify",
         "status",
-        "usage",
         "rejoin desk-3 --diff",
         "monitoring .",
         "cloud-init desk-3 -o . --admin-key={folder}/login_key.pub",

@@ -20,9 +20,9 @@ def test_a_share_without_room_is_refused_and_no_secret_shows(twin, tmp_path):
     assert "Lower --size" in " ".join(run.output.split())
 
 
-def test_the_exports_for_schedulers_hold_no_secret(twin):
-    for scheduler in ("kubernetes", "slurm"):
-        run = Watched("mountwright", "export", scheduler, "-i", twin.inventory)
+def test_other_verbs_that_need_a_share_show_no_secret(twin):
+    for verb in ("export kubernetes", "export slurm", "usage"):
+        run = Watched("mountwright", *verb.split(), "-i", twin.inventory)
         assert (run.code, run.leaks()) == (0, set()), run.output
 
 

@@ -18,7 +18,11 @@ def usage(
     """Show space and quota by share and by person. Changes nothing."""
     if csv and reach.as_json:
         refuse("--csv", "it cannot go with --json", "Choose one.", reach.as_json)
-    plan = reach.check("nfs_servers", "usage").plan
+    planned = reach.source.plan()
+    if planned.lab and not planned.lab.group("nfs_servers"):
+        reason = "the lab has none, and `usage` counts the shares of its own NFS servers alone"
+        refuse("nfs_servers", reason, "For the space of other storage, run `mountwright status`.", reach.as_json)
+    plan = reach.check("nfs_servers", "usage", planned).plan
     roster, unknown = {each["user"]: each for each in plan["people"]}, "" if plan["directory"] else "not in the roster"
     outcome = reach.run("usage", "nfs_servers", quiet=True)
     rows = [row | {"server": server} for server, own in sorted(outcome.found["usage"].items()) for row in own]
