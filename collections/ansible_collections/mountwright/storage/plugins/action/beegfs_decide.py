@@ -23,6 +23,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             if objection := gate.objection(cluster, surveys):
                 raise Fault(objection)
             kept = KeptSecrets(Path(self._task.args["folder"]), vault_secrets(self))
-            Credentials(cluster, kept).make_missing(run, surveys)
+            manages = task_vars["inventory_hostname"] == cluster["management"]["host"]
+            Credentials(cluster, kept).make_missing(run, surveys, makes=manages)
 
         return attempt(self, decide, "BeeGFS")

@@ -34,6 +34,8 @@ def outdated(run: Run, cluster: Cluster, host: str, sealed: str) -> dict[Path, s
         wanted[CERTIFICATE] = given["authority"] or _YET_TO_BE_MADE
         if host == cluster["management"]["host"] and given["authority"]:
             wanted.update(_pair(cluster, given))
+        elif host == cluster["management"]["host"]:
+            wanted[KEY] = _YET_TO_BE_MADE
     return {path: text for path, text in wanted.items() if read(path) != text}
 
 

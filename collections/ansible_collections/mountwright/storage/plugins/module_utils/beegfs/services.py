@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .. import firewall, rdma, systemd
-from ..commands import installed, wait_until
+from ..commands import execute, installed, wait_until
 from ..faults import Fault, raise_all
 from ..files import OwnedFiles
 from ..mount_table import mounted_at
@@ -37,11 +36,17 @@ def _write(run: Run, texts: dict[Path, str]) -> None:
 
 
 def _run(run: Run, unit: str, staged: bool) -> None:
-    if not systemd.is_enabled(unit):
-        run.command(f"enable {unit}", "systemctl", "enable", unit)
+    # One change, since check mode cannot know which units a package will enable.
+    def enable_and_start() -> None:
+        if not systemd.is_enabled(unit):
+            execute("systemctl", "enable", unit)
+        systemd.start(unit, seconds=_START_SECONDS, verb="restart")
+
     if not staged and not systemd.active([unit]):
         systemd.reload(run)
-        run.do(f"start {unit}", partial(systemd.start, unit, seconds=_START_SECONDS, verb="restart"))
+        run.do(f"enable and start {unit}", enable_and_start)
+    elif not systemd.is_enabled(unit):
+        run.command(f"enable {unit}", "systemctl", "enable", unit)
 
 
 def _await_management(cluster: Cluster) -> dict[tuple[str, int], tool.Target]:
@@ -97,6 +102,9 @@ def nodes(run: Run, cluster: Cluster, host: str, own: list[dict[str, Any]], seal
     _write(run, {path: text for each in texts.values() for path, text in each.items()})
     for unit in texts:
         _run(run, unit, staged)
+    # The real run takes these notes in a later task, which check mode skips.
+    for node in own if run.check_mode and not staged else ():
+        targets.take_note(run, node, file_system="")
 
 
 def _remove_instances(run: Run, files: OwnedFiles, kept: list[str]) -> None:

@@ -35,7 +35,8 @@ class Credentials:
     def _lacks_authority(self) -> bool:
         return bool(self.cluster["tls"] and not self.authority.path.exists())
 
-    def make_missing(self, run: Run, surveys: Mapping[str, Any]) -> None:
+    def make_missing(self, run: Run, surveys: Mapping[str, Any], makes: bool = True) -> None:
+        """Only the host that `makes` them reports them, also in check mode."""
         holders = {key: [host for host in surveys if surveys[host][key]] for key in ("has_secret", "has_certificate")}
         if self._lacks_secret() and holders["has_secret"]:
             raise Fault(
@@ -47,7 +48,7 @@ class Credentials:
                 f"{self.authority.path} is missing, and {some(holders['has_certificate'])} trust a CA, so no "
                 f"new one is made. Restore the folder. If it is lost, remove {CERTIFICATE} from every BeeGFS server."
             )
-        if surveys.keys() >= set(self.cluster["servers"]):
+        if makes and surveys.keys() >= set(self.cluster["servers"]):
             new_secret = secrets.token_hex(64)
             self.kept.make_once(
                 run, "BeeGFS's secret", self._lacks_secret, lambda: self.kept.write_secret(_SECRET, new_secret)
