@@ -55,7 +55,7 @@ def test_playbooks_that_look(twin, name):
         "verify",
         "status",
         "rejoin desk-3 --diff",
-        "monitoring .",
+        'monitoring . -e {{"lab_monitoring":{{"scrapers":["192.0.2.200"]}}}}',
         "cloud-init desk-3 -o . --admin-key={folder}/login_key.pub",
     ],
 )
