@@ -25,7 +25,11 @@ def fingerprint(twin):
     script = """
         find /etc /var/lib/mountwright /var/lib/dpkg/status /shared /srv -xdev -printf '%p %T@ %m\\n' | sort | cksum
         ip -4 -oneline address | cut -d' ' -f1-8
-        for disk in /dev/disk/by-id/nvme-QEMU*; do head -c 1M "$disk" | cksum; done
+        for disk in /dev/disk/by-id/nvme-QEMU*; do
+            # A mounted filesystem rewrites its own first blocks, so its files stand for them.
+            if at=$(findmnt -fn -o TARGET -S "$disk"); then find "$at" -printf '%p %T@ %m\\n' | sort
+            else head -c 1M "$disk"; fi | cksum
+        done
     """
     return lambda name: twin.host(name).run("sh -c %s", script).stdout
 
