@@ -24,6 +24,8 @@ def prepare(system_packages: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before pip could say so
         sys.exit(f"Mountwright needs Python 3.11 or newer, and python3 is {platform.python_version()}.")
     os.chdir(ROOT)
+    # Container images often set this. pip compiles nothing here, so every start of Ansible would compile all of it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if not importlib.util.find_spec("ensurepip"):
         system_packages = [*system_packages, f"python3.{sys.version_info.minor}-venv"]
     missing = _missing(sorted(set(system_packages)))
