@@ -77,7 +77,10 @@ def test_a_lost_catalogue_comes_back_from_the_disks(twin, shelf, login):
     assert login("labdata archive list --json") == before
 
 
-def test_240_slots_take_as_many_module_runs_as_3_and_each_bad_one_is_named(twin):
+def test_240_slots_take_as_many_module_runs_as_3_and_each_bad_one_is_named(twin, monkeypatch):
+    # Molecule sets this, which would mix the modules' arguments, and so every disk's name, into the warnings.
+    monkeypatch.delenv("ANSIBLE_VERBOSE_TO_STDERR", raising=False)
+
     def run(inventory):
         words = [
             "ansible-playbook",
