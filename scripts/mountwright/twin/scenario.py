@@ -25,6 +25,7 @@ _STEPS = {
     "verify": "Verifying, and using the shares",
     "destroy": "Removing the twin",
 }
+_DRILL_STEPS = _STEPS | {"verify": "Breaking the twin, and recovering it"}
 DRILL_MARK = "Drill: "
 _MOST_SECONDS = 4 * 3600
 
@@ -60,19 +61,19 @@ def run_scenario(name: str, twin: Twin, blueprint: Blueprint, keep: bool, report
         start_new_session=True,
     )
     try:
-        said = _follow(molecule)
+        said = _follow(molecule, _DRILL_STEPS if name == "drills" else _STEPS)
         return None if molecule.wait() == 0 else "".join(said[-60:])
     finally:
         with suppress(ProcessLookupError):
             os.killpg(molecule.pid, signal.SIGKILL)
 
 
-def _follow(molecule: subprocess.Popen[str]) -> list[str]:
+def _follow(molecule: subprocess.Popen[str], steps: dict[str, str]) -> list[str]:
     started, said, step = time.monotonic(), [], ""
     for line in molecule.stdout or ():
         if found := re.search(r"(?:rehearsal|drills) [➜>] (\w+)\W+Executing$", line):
             step = found[1]
-            note(f"{elapsed(started)} {_STEPS.get(step, step)}", "bold")
+            note(f"{elapsed(started)} {steps.get(step, step)}", "bold")
         elif step == "converge" and (task := re.match(r"TASK \[\S+ : (?!Validating|Show)(.*)\]", line)):
             note(f"{elapsed(started)}   {task[1]}")
         elif line.startswith(DRILL_MARK):
