@@ -14,6 +14,11 @@ DEADLINES = {"status": 180, "verify": 420}
 GONE = "Failed to connect|unreachable|Connection (refused|closed|reset)"
 
 
+def _reasons(result: dict[str, Any]) -> str:
+    failures = [f"{each['host']}: {each['message']}" for each in result.get("failures", ())]
+    return "\n".join(failures) or str(result.get("errors") or "No host failed.")
+
+
 class Drill:
     def __init__(self, twin: Driver) -> None:
         self.twin, self.plan = twin, twin.mountwright("plan")
@@ -33,7 +38,7 @@ class Drill:
             said = "\n".join(each["message"] for each in result["failures"] if each["host"] == host)
             found = next((line for line in said.splitlines() if re.search(pattern, line)), None)
             if result["exit"] != 1 or not found:
-                raise DrillFailed(f"`verify` did not say {pattern!r} of {host}: {result['failures']}")
+                raise DrillFailed(f"`verify` did not say {pattern!r} of {host}.\n{_reasons(result)}")
             self.shown.append(f"verify failed in {seconds:.0f} s on {host}: {found.strip()[:200]}")
 
     def status_names(self, host: str, pattern: str) -> None:
@@ -46,7 +51,7 @@ class Drill:
         """It must succeed. Returns its changes."""
         result = self.twin.mountwright(verb, *arguments)
         if result["exit"]:
-            raise DrillFailed(f"`{verb}` failed: {result.get('failures') or result.get('errors')}")
+            raise DrillFailed(f"`{verb}` failed.\n{_reasons(result)}")
         return [each["change"] for each in result["changes"]]
 
     def await_boot(self, host: str) -> None:

@@ -24,6 +24,7 @@ _SHORTCUTS = (
     " systemd.mask=e2scrub_reap.service systemd.mask=ldconfig.service"
     " systemd.mask=systemd-journal-catalog-update.service"
 )
+_CRASH = re.compile(r"(?:kernel BUG at|Oops:|Kernel panic) .*")
 
 
 def kvm_works() -> bool:
@@ -59,6 +60,15 @@ def switch_on(folder: Path, guest: Guest, kernel_options: str = "") -> None:
     image = machine_image(guest.image, print, guest.beegfs_packages, guest.installed)
     port = (folder / f"{guest.name}.port").read_text()
     processes.start(folder, f"guest-{guest.name}", _command(guest, image, port, kernel_options))
+
+
+def kernel_crashes(folder: Path) -> list[str]:
+    """Read from the guests' consoles. After an oops a guest may run on without one driver, and look like a bad lab."""
+    return [
+        f"The kernel of {console.stem.removeprefix('guest-')} crashed in the twin: {found[0].strip()}"
+        for console in sorted(folder.glob("guest-*.log"))
+        if (found := _CRASH.search(console.read_text(errors="replace")))
+    ]
 
 
 def _command(guest: Guest, image: Path, port: str, kernel_options: str) -> list[str]:

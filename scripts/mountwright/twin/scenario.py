@@ -17,6 +17,7 @@ from mountwright.output import note
 from mountwright.playbook import elapsed
 from mountwright.twin.blueprint import Blueprint
 from mountwright.twin.lifecycle import Twin
+from mountwright.twin.machines import kernel_crashes
 
 _STEPS = {
     "create": "Starting the twin",
@@ -27,6 +28,7 @@ _STEPS = {
 }
 _DRILL_STEPS = _STEPS | {"verify": "Breaking the twin, and recovering it"}
 DRILL_MARK = "Drill: "
+_AFTER_A_CRASH = "Emulation can cause that, so the failure may say nothing of your lab. Rehearse again."
 _MOST_SECONDS = 4 * 3600
 
 
@@ -61,23 +63,27 @@ def run_scenario(name: str, twin: Twin, blueprint: Blueprint, keep: bool, report
         start_new_session=True,
     )
     try:
-        said = _follow(molecule, _DRILL_STEPS if name == "drills" else _STEPS)
-        return None if molecule.wait() == 0 else "".join(said[-60:])
+        account = _follow(molecule, twin, _DRILL_STEPS if name == "drills" else _STEPS)
+        return None if molecule.wait() == 0 else account
     finally:
         with suppress(ProcessLookupError):
             os.killpg(molecule.pid, signal.SIGKILL)
 
 
-def _follow(molecule: subprocess.Popen[str], steps: dict[str, str]) -> list[str]:
-    started, said, step = time.monotonic(), [], ""
+def _follow(molecule: subprocess.Popen[str], twin: Twin, steps: dict[str, str]) -> str:
+    """What to tell if it failed."""
+    started, said, step, crashes = time.monotonic(), [], "", []
     for line in molecule.stdout or ():
         if found := re.search(r"(?:rehearsal|drills) [➜>] (\w+)\W+Executing$", line):
             step = found[1]
             note(f"{elapsed(started)} {steps.get(step, step)}", "bold")
+            if step == "destroy":
+                crashes = kernel_crashes(twin.folder)  # while the consoles are still there
         elif step == "converge" and (task := re.match(r"TASK \[\S+ : (?!Validating|Show)(.*)\]", line)):
             note(f"{elapsed(started)}   {task[1]}")
         elif line.startswith(DRILL_MARK):
             note(f"{elapsed(started)}   {line.strip()}")
         if step != "destroy":
             said.append(line)
-    return said
+    crashes = crashes or kernel_crashes(twin.folder)
+    return "".join(said[-60:]) + ("\n".join([*crashes, _AFTER_A_CRASH]) if crashes else "")

@@ -1,0 +1,42 @@
+"""What a failed rehearsal tells, with a shell script in Molecule's place."""
+
+import sys
+
+import pytest
+
+from mountwright.twin.blueprint import Blueprint
+from mountwright.twin.lifecycle import Twin
+from mountwright.twin.scenario import run_scenario
+
+BOOT = b"\x1b[!p\xff[   19.674657] systemd-ssh-generator[222]: Failed to query local AF_VSOCK CID\r\n"
+OOPS = b"[  175.406878] kernel BUG at net/core/skbuff.c:2612!\r\n[  175.414572] Oops: invalid opcode: 0000 [#1]\r\n"
+FAILS = "echo 'INFO drills ➜ verify: Executing'; echo 'a share did not answer'"
+DESTROYS = "echo 'INFO drills ➜ destroy: Executing'; sleep 2; rm -r twin"
+
+
+@pytest.fixture
+def rehearse(tmp_path, monkeypatch):
+    def run(script, console):
+        twin = Twin(tmp_path / "home")
+        twin.folder.mkdir(parents=True)
+        (twin.folder / "guest-desk-2.log").write_bytes(BOOT)
+        (twin.folder / "guest-store-1.log").write_bytes(console)
+        (molecule := tmp_path / "molecule").write_text(f"#!/bin/sh\n{script}\n")
+        molecule.chmod(0o700)
+        monkeypatch.setattr(sys, "executable", str(molecule))
+        blueprint = Blueprint(machines=True, guests=[], inventory={}, left_out=[])
+        return run_scenario("drills", twin, blueprint, False, tmp_path / "report")
+
+    return run
+
+
+@pytest.mark.parametrize("ending", [DESTROYS, "true"], ids=["removed", "kept"])
+def test_a_crashed_kernel_is_named_after_the_failure(rehearse, ending):
+    *_, failure, crash, advice = rehearse(f"{FAILS}; {ending}; exit 1", BOOT + OOPS).splitlines()
+    assert failure == "a share did not answer"
+    assert crash == "The kernel of store-1 crashed in the twin: kernel BUG at net/core/skbuff.c:2612!"
+    assert "Rehearse again" in advice
+
+
+def test_without_a_crash_the_emulator_is_not_blamed(rehearse):
+    assert rehearse(f"{FAILS}; exit 1", BOOT).endswith("a share did not answer\n")
