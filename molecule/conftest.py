@@ -26,8 +26,9 @@ def fingerprint(twin):
         find /etc /var/lib/mountwright /var/lib/dpkg/status /shared /srv -xdev -printf '%p %T@ %m\\n' | sort | cksum
         ip -4 -oneline address | cut -d' ' -f1-8
         for disk in /dev/disk/by-id/nvme-QEMU*; do
-            # A mounted filesystem rewrites its own first blocks, so its files stand for them.
-            if at=$(findmnt -fn -o TARGET -S "$disk"); then find "$at" -printf '%p %T@ %m\\n' | sort
+            # A mounted filesystem rewrites its own first blocks, so its files stand for them. MinIO rewrites its own.
+            if at=$(findmnt -fn -o TARGET -S "$disk")
+            then find "$at" -name .minio.sys -prune -o -printf '%p %T@ %m\\n' | sort
             else head -c 1M "$disk"; fi | cksum
         done
     """
