@@ -12,3 +12,5 @@
         monitoring_plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
         monitoring_minio: "{{ mountwright_lab.plan.minio }}"
         monitoring_beegfs: "{{ mountwright_lab.plan.beegfs }}"
+        monitoring_settings: "{{ lab_monitoring }}"
+        monitoring_smtp_password: "{{ lab_smtp_password | default('') }}"

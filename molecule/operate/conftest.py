@@ -12,5 +12,5 @@ def store(twin):
 
 @pytest.fixture(scope="session")
 def start_writing(twin):
-    """Checksummed writes from the desktop. `audit()` ends them, and fails if a file that was acknowledged is damaged."""
+    """Checksummed writes from the desktop. `audit()` ends them, and fails if an acknowledged file is damaged."""
     return lambda folder: Workload(twin, [Writer(twin, "spark-03", folder, ADA)])

@@ -12,4 +12,6 @@
       vars:
         monitoring_plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
         monitoring_clusters: "{{ mountwright_lab.plan | mountwright.storage.clusters_for_hosts }}"
+        monitoring_settings: "{{ lab_monitoring | default({}, true) }}"
+        monitoring_smtp_password: "{{ lab_smtp_password | default('') }}"
       when: monitoring_plan.monitoring is not none or preflight_machine.is_watched

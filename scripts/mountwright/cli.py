@@ -22,6 +22,7 @@ from mountwright.commands import (
     history,
     init,
     monitoring,
+    notify,
     people,
     plan,
     rehearse,
@@ -52,7 +53,7 @@ for verb in (run.verify, status.status, usage.usage, desktops.rejoin, desktops.r
     app.command()(verb)
 for verb in (restore.restore, audit.audit, history.history):
     app.command()(verb)
-for verb in (cloud_init.cloud_init, bench.bench, compare.compare, monitoring.monitoring):
+for verb in (cloud_init.cloud_init, bench.bench, compare.compare, monitoring.monitoring, notify.notify):
     app.command()(verb)
 app.add_typer(people.app, name="people")
 app.add_typer(export.app, name="export")

@@ -88,6 +88,7 @@ See [AWX](collection.md#awx). |
 Keep them in a vault. |
 | `lab_minio_secret_keys` | all | User: secret key of at least 8 characters. Keep it in a vault. |
 | `lab_archive_write_key` | all | At least 24 characters, as from `openssl rand -base64 32`. Keep it in a vault. |
+| `lab_smtp_password` | all | The password at the [mail relay](monitoring.md#mail). Keep it in a vault. |
 | `lab_backup_password`, `lab_backup_key` | all | The secrets of the [backup](backup.md). Keep them in a vault. |
 | `lab_directory_password`, `lab_kerberos_password` | all | Of `bind_dn` and of `admin`. Keep them in a vault. |
 | `lab_drives_encryption` | MinIO or archive server | The `encryption` of each drive that has none of its own. |

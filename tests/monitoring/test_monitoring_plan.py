@@ -37,7 +37,7 @@ def test_a_retired_desktop_is_not_watched():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({}, "whom to answer"),
+        ({"retention": 7}, "whom to answer"),
         ({"server": "stor"}, "Did you mean store?"),
         ({"server": "spark-01"}, "no address on a storage network"),
         ({"server": "store", "over": "management"}, "whom to answer"),

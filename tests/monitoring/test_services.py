@@ -9,7 +9,7 @@ import pytest
 
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
-from ansible_collections.mountwright.storage.plugins.module_utils.monitoring import checks, services
+from ansible_collections.mountwright.storage.plugins.module_utils.monitoring import checks, pages, services
 from ansible_collections.mountwright.storage.plugins.module_utils.monitoring.places import (
     COLLECTOR,
     EXPORTER,
@@ -23,14 +23,18 @@ from fake_desktop import add_packages, verdicts
 TARGET = "192.0.2.11:19100"
 OWN = {
     "exporter": {"address": "192.0.2.1", "port": 19100, "peers": []},
-    "prometheus": {"port": 19090, "targets": [{"targets": [TARGET], "labels": {"host": "spark-01"}}]},
+    "prometheus": {
+        "port": 19090,
+        "notifications": None,
+        "targets": [{"targets": [TARGET], "labels": {"host": "spark-01"}}],
+    },
 }
 FILES = dict.fromkeys([COLLECTOR, EXPORTER, PROMETHEUS, TIMER, "prometheus.yml", "targets.yml", "rules.yml"], "text\n")
 
 
 def apply(run, own=OWN, staged=False, files=FILES):
     planned = {"plan": {"monitoring": own, "staged": staged}, "minio": {}, "beegfs": {}}
-    services.converge(run, planned, files, ["prometheus"], lambda: b"program")
+    services.converge(run, planned, files, "", ["prometheus"], lambda: b"program")
 
 
 def rules(**values):
@@ -48,7 +52,7 @@ def server(host, monkeypatch):
         def __init__(self, address, port, timeout):
             self.page = None
 
-        def request(self, method, path):
+        def request(self, method, path, body, headers):
             self.page = host.pages[path]
             if isinstance(self.page, OSError):
                 raise self.page
@@ -68,7 +72,7 @@ def server(host, monkeypatch):
     host.listening = {TARGET}
     add_packages(host)
     host.on_start.append(lambda unit: host.write(METRICS) if unit == COLLECTOR else None)
-    monkeypatch.setattr(checks, "HTTPConnection", Connection)
+    monkeypatch.setattr(pages, "HTTPConnection", Connection)
     monkeypatch.setattr(checks, "create_connection", connect)
     monkeypatch.setattr(checks, "time", SimpleNamespace(time=time.time, monotonic=lambda: host.uptime))
     host.uptime = 10_000

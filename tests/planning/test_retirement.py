@@ -65,8 +65,8 @@ def test_what_a_desktop_was_given_is_named_and_no_other_secret(changes, secrets,
 
 def test_every_secret_of_the_inventory_is_accounted_for():
     named = {secret.partition(".")[0] for _, secrets, _ in GIVEN for secret in secrets}
-    # The first needs a roster, so the command's tests have it. The second is a name.
-    assert set(SECRET_VARIABLES) - named == {"lab_password_hashes", "lab_minio_root_user"}
+    # The first needs a roster, so the command's tests have it. The second is a name. No desktop gets the third.
+    assert set(SECRET_VARIABLES) - named == {"lab_password_hashes", "lab_minio_root_user", "lab_smtp_password"}
 
 
 OUTSIDER = {"lab_shares/models/other_clients": [{"address": "192.0.2.200", "access": "read-write"}]}

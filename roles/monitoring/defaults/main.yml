@@ -3,3 +3,5 @@
 monitoring_clusters: {}
 monitoring_minio: {}
 monitoring_beegfs: {}
+monitoring_settings: {}
+monitoring_smtp_password: ''

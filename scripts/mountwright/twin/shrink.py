@@ -98,14 +98,19 @@ class _Shrinker:
         for system in self.systems:
             variables |= system.variables(self.clients)
         if self.lab.monitoring and self._is_watched:
-            # No address outside the twin is copied into it.
-            variables["lab_monitoring"] = self.lab.monitoring.model_dump(exclude={"scrapers", "alertmanagers"})
+            # No address outside the twin is copied into it, and a rehearsal notifies nobody.
+            settings = self.lab.monitoring.model_dump(include={"exporter_port", "port", "retention"})
+            variables["lab_monitoring"] = settings | {"server": self._prometheus_host}
         return variables
 
     @property
     def _is_watched(self) -> bool:
         settings = self.lab.monitoring
-        return bool(settings and settings.over == "storage" and settings.server in self.names)
+        return bool(settings and settings.over == "storage" and self._prometheus_host in self.names)
+
+    @property
+    def _prometheus_host(self) -> str | None:
+        return self.plan["monitoring"]["server"] if self.plan["monitoring"] else None
 
     def _roster(self) -> str:
         """A few people, the owners of shares among them, without their names and keys."""
@@ -252,8 +257,10 @@ class _Shrinker:
             notes.append("the directory, which a sealed twin cannot reach: two made-up people stand in for its members")
         if self.lab.kerberos:
             notes.append("Kerberos, whose KDC a sealed twin cannot reach: all shares use `security: sys`")
-        if self.lab.monitoring and not self._is_watched:
+        if self.plan["monitoring"] and not self._is_watched:
             notes.append("monitoring, which needs its `server` in the twin and `over: storage`")
+        elif self.lab.monitoring and self.lab.monitoring.notify:
+            notes.append("notifications, which cannot leave a sealed twin")
         if switches:
             notes.append(f"switches that are staged, or of an unknown model with no platform_file: {some(switches)}")
         if len(switches) < len(self.plan["switches"]):

@@ -35,6 +35,7 @@ plugin_routing:
     nfs_hardening: {action_plugin: mountwright.storage.on_host}
     nfs_mounts: {action_plugin: mountwright.storage.on_host}
     nfs_server: {action_plugin: mountwright.storage.on_host}
+    notify: {action_plugin: mountwright.storage.on_host}
     owned_files: {action_plugin: mountwright.storage.on_host}
     packages: {action_plugin: mountwright.storage.on_host}
     people: {action_plugin: mountwright.storage.on_host}

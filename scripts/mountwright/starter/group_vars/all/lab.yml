@@ -9,6 +9,9 @@ lab_nfs:
   transport: rdma  # or tcp. A group's or host's own lab_nfs replaces all of this one.
   # fallback: true   # mount over TCP, with a warning, when RDMA does not work
 
+lab_monitoring:
+  notify:  # who is told when a disk dies: an e-mail address or a webhook; see docs/monitoring.md
+
 # For accounts with the same numbers everywhere, and for shares with `per_user: true`; see docs/people.md.
 # lab_people: {roster: group_vars/all/people.csv}   # `mountwright people import` writes it
 

@@ -1,6 +1,6 @@
 DOCUMENTATION = """
 module: monitoring
-short_description: Internal. Run or remove a host's exporter, its collector, and Prometheus
+short_description: Internal. Run or remove a host's exporter, its collector, Prometheus and Alertmanager
 description: >-
   Prometheus's stored figures are never removed.
 options:
@@ -12,6 +12,11 @@ options:
     description: The text of each unit and config file, by name.
     type: dict
     required: true
+  secrets:
+    description: With notifications, the C(webhooks) and the C(smtp_password), as JSON.
+    type: str
+    required: true
+    no_log: true
   names:
     description: The packages.
     type: list
@@ -29,6 +34,7 @@ from ..module_utils.verify import collector_program
 OPTIONS = {
     "planned": {"type": "dict", "required": True},
     "files": {"type": "dict", "required": True},
+    "secrets": {"type": "str", "required": True, "no_log": True},
     "names": {"type": "list", "elements": "str", "default": []},
 }
 

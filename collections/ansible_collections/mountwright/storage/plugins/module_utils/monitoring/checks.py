@@ -7,9 +7,7 @@ import re
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
-from http.client import HTTPConnection, HTTPException
 from socket import create_connection
 from typing import Any
 
@@ -17,31 +15,24 @@ from ..core.faults import Fault
 from ..core.plan.monitoring import Exporter, MonitoringHost, Prometheus
 from ..core.verdicts import Check, Verdict
 from ..host import systemd
+from . import notifications
+from .pages import request
 from .places import COLLECTOR, EXPORTER, PROMETHEUS, TIMER
 
 _STALE_SECONDS = 600
 
 
 def of_host(planned: MonitoringHost | None) -> Iterator[Check]:
+    yield from of_services(planned)
+    if planned and planned["prometheus"] and (told := planned["prometheus"]["notifications"]):
+        yield "monitoring", "notifications", partial(notifications.check, told)
+
+
+def of_services(planned: MonitoringHost | None) -> Iterator[Check]:
     if planned:
         yield "monitoring", "exporter", partial(exporter, planned["exporter"])
         if planned["prometheus"]:
             yield "monitoring", "prometheus", partial(prometheus, planned["prometheus"])
-
-
-def _get(unit: str, address: str, port: int, path: str) -> str:
-    if not (systemd.active([unit]) and systemd.is_enabled(unit)):
-        raise Fault(f"{unit} is not running and enabled. See `journalctl -u {unit}`, or run site.yml.")
-    try:
-        with closing(HTTPConnection(address, port, timeout=30)) as connection:
-            connection.request("GET", path)
-            reply = connection.getresponse()
-            if reply.status == 200:
-                return reply.read().decode(errors="replace")
-            said = reply.reason
-    except (OSError, HTTPException) as error:
-        said = str(error)
-    raise Fault(f"{unit} does not answer at {address}:{port}: {said}. See `journalctl -u {unit}`.")
 
 
 def _accepts(target: str, source: str = "") -> bool:
@@ -55,7 +46,7 @@ def _accepts(target: str, source: str = "") -> bool:
 
 def exporter(planned: Exporter) -> Verdict:
     is_everywhere = planned["address"] == "0.0.0.0"
-    text = _get(EXPORTER, "127.0.0.1" if is_everywhere else planned["address"], planned["port"], "/metrics")
+    text = request(EXPORTER, "127.0.0.1" if is_everywhere else planned["address"], planned["port"], "/metrics")
     collected = re.search(r"^mountwright_collected_timestamp_seconds (\S+)", text, re.MULTILINE)
     if not collected and systemd.active([TIMER]) and time.monotonic() < _STALE_SECONDS / 2:
         return "warning", "The host has just started, and has not yet compared itself with the plan."
@@ -69,7 +60,7 @@ def exporter(planned: Exporter) -> Verdict:
 def prometheus(planned: Prometheus) -> Verdict:
     def ask(path: str) -> Any:
         try:
-            return json.loads(_get(PROMETHEUS, "127.0.0.1", planned["port"], f"/api/v1/{path}"))["data"]
+            return json.loads(request(PROMETHEUS, "127.0.0.1", planned["port"], f"/api/v1/{path}"))["data"]
         except (ValueError, KeyError):
             raise Fault(f"Something else answers at port {planned['port']}. Set lab_monitoring.port.") from None
 

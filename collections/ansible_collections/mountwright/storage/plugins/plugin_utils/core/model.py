@@ -6,6 +6,7 @@ from typing import Annotated, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from ...module_utils.core.plan import shares
+from ...module_utils.core.plan.monitoring import WebhookFormat
 from ...module_utils.core.plan.switches import Fec, SwitchOs
 from ...module_utils.core.plan.volumes import RaidLevel
 from ...module_utils.systems.nfs.nfs_options import SECURITY
@@ -225,8 +226,11 @@ class People(Entry):
 
 
 class Monitoring(Entry):
+    notify: object = None
+    """Who is told of alerts: an e-mail address, a webhook's URL, or a list of them. It needs no other setting."""
     server: Text | None = None
-    """The server or client that runs the distribution's Prometheus. Leave it out if the lab has one already."""
+    """The server or client that runs the distribution's Prometheus. With `notify` it is by default the first server.
+    Leave both out if the lab has a Prometheus already."""
     scrapers: Annotated[tuple[Annotated[str, BeforeValidator(read.peer)], ...], BeforeValidator(read.listed)] = ()
     """The addresses or subnets of a Prometheus of your own. Exporters answer these and `server` alone."""
     over: Annotated[str, BeforeValidator(read.one_of("storage", "management"))] = "storage"
@@ -241,4 +245,16 @@ class Monitoring(Entry):
     alertmanagers: Annotated[
         tuple[Annotated[str, BeforeValidator(read.host_and_port)], ...], BeforeValidator(read.listed)
     ] = ()
-    """`host:port` of each Alertmanager that should tell people."""
+    """`host:port` of each Alertmanager of your own."""
+    alertmanager_port: Annotated[int, within(1024, 65535, "services without root use ports from 1024")] = 19093
+    """Of the Alertmanager that `notify` sets up, on loopback."""
+    smtp: Annotated[str, BeforeValidator(read.host_and_port)] | None = None
+    """`host:port` of your mail relay. By default, mail goes straight to the mail server of each address's domain."""
+    smtp_user: Text | None = None
+    """The login at that relay. Its password is `lab_smtp_password`, in the vault."""
+    smtp_from: Annotated[str, BeforeValidator(read.email_address)] | None = None
+    """The sender. By default it is `mountwright@` and the full name of Prometheus's host."""
+    smtp_tls: Flag | None = None
+    """Whether mail needs TLS. By default it does, unless the relay is `localhost`."""
+    webhook_format: Annotated[WebhookFormat, BeforeValidator(read.one_of(*get_args(WebhookFormat)))] | None = None
+    """`slack`, which Mattermost and Rocket.Chat also read, `discord` or `alertmanager`. By default the URL decides."""

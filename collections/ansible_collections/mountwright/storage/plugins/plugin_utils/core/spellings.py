@@ -210,8 +210,10 @@ web_address = matching(
     "Start it with https://, and leave any login out.",
 )
 host_and_port = matching(
-    r"[A-Za-z0-9][\w.-]{0,252}:\d{1,5}", "this is not a host with a port", "Write it like alerts.lab.internal:9093."
+    r"[A-Za-z0-9][\w.-]{0,252}:\d{1,5}", "this is not a host with a port", "Write it like host.lab.internal:9093."
 )
+EMAIL_ADDRESS = r"[A-Za-z0-9._%+'=-]{1,64}@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+"
+email_address = matching(EMAIL_ADDRESS, "this is not an e-mail address", "Write it like storage@example.edu.")
 _account = matching(
     r"\w[\w.@-]{0,63}", "this is not a user or group", "Give a name that the server knows, or the number."
 )

@@ -27,6 +27,9 @@ def check_job(job: str, lab: Lab, plan: Plan, hosts: Sequence[str], problems: Pr
         if job == "retire" and lab.hosts[host].retired:
             warn_of_last_writer(lab, plan, host, problems)
             warn_of_tang(plan, host, problems)
+    if job == "notify" and not (lab.monitoring and lab.monitoring.notify):
+        fix = "Give an e-mail address or a webhook, and run `apply`."
+        problems.error("lab_monitoring.notify", "it is not set, so nobody is told of alerts", fix)
     if job != "rejoin":
         return
     if len(hosts) != 1 or not desktops:

@@ -83,7 +83,7 @@ class Planned:
             cages, reboots = (consented(self.extra_vars, name) for name in ("lab_disrupt", "lab_reboot"))
             check_switch_consent(self.plan, cages, reboots, self.problems)
             check_certificate_consent(self.plan, consented(self.extra_vars, "lab_certificate"), self.problems)
-            if job not in ("status", "usage", "audit", "bench", "replace_disk", "restore"):
+            if job not in ("status", "usage", "audit", "bench", "replace_disk", "restore", "notify"):
                 require_dell_collection(self.plan, hosts, self.problems)
             check_job(job, self.lab, self.plan, hosts, self.problems)
             address = self.extra_vars.get("lab_address")

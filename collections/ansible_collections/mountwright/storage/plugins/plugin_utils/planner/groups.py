@@ -20,7 +20,7 @@ HOST_VARIABLES = (
 SWITCH_VARIABLES = ("lab_switch", "lab_staged")
 SECRET_VARIABLES = (
     *("lab_password_hashes", "lab_directory_password", "lab_kerberos_password"),
-    *("lab_volume_passphrases", "lab_backup_password", "lab_backup_key"),
+    *("lab_volume_passphrases", "lab_backup_password", "lab_backup_key", "lab_smtp_password"),
     *(name for system in SYSTEMS for name in system.variables.secrets),
 )
 READ_VARIABLES = (*LAB_VARIABLES, *HOST_VARIABLES, *SWITCH_VARIABLES, *SECRET_VARIABLES, "lab_folder")

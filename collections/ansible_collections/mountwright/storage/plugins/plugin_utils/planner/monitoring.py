@@ -10,6 +10,7 @@ from ..core.model import Monitoring
 from ..core.problems import Problems, suggest
 from ..ground.free_addresses import overlap
 from ..lab import Lab
+from .notifications import plan_notifications
 
 Hosts = Mapping[str, HostStorage]
 _PATH, _LOOPBACK = "lab_monitoring", "127.0.0.1"
@@ -19,7 +20,16 @@ def plan_monitoring(
     lab: Lab, hosts: Hosts, problems: Problems
 ) -> tuple[planned.Monitoring | None, dict[str, planned.MonitoringHost]]:
     settings, active = lab.monitoring, {name: host for name, host in hosts.items() if not host["retired"]}
-    if not settings or not _is_sound(settings, active, problems):
+    if not settings:
+        return None, {}
+    told = plan_notifications(settings, problems)
+    if told and not settings.server:
+        settings = settings.model_copy(update={"server": _first_server(lab, active)})
+    if not told and not (settings.alertmanagers or settings.scrapers or problems.reported(f"{_PATH}.notify")):
+        problems.warn(f"{_PATH}.notify", "nobody is told when a disk dies", "Give an e-mail address or a webhook.")
+        if not settings.model_fields_set:
+            return None, {}
+    if not _is_sound(settings, active, problems):
         return None, {}
     exporters: dict[str, planned.Exporter] = {}
     targets: list[planned.ScrapeTarget] = []
@@ -39,6 +49,7 @@ def plan_monitoring(
         "port": settings.port,
         "retention_days": settings.retention,
         "alertmanagers": list(settings.alertmanagers),
+        "notifications": told,
         "targets": targets,
     }
     parts: dict[str, planned.MonitoringHost] = {
@@ -46,6 +57,15 @@ def plan_monitoring(
         for name, exporter in exporters.items()
     }
     return {"server": settings.server, "targets": targets}, parts
+
+
+def _first_server(lab: Lab, hosts: Hosts) -> str | None:
+    """Best is one that is always on, and that is on the most storage networks."""
+    return min(
+        hosts,
+        key=lambda name: (not hosts[name]["is_server"], -len(hosts[name]["links"]), name in lab.group("clients"), name),
+        default=None,
+    )
 
 
 def _is_sound(settings: Monitoring, hosts: Hosts, problems: Problems) -> bool:
@@ -61,6 +81,9 @@ def _is_sound(settings: Monitoring, hosts: Hosts, problems: Problems) -> bool:
         problems.error(f"{_PATH}.scrapers", "the exporters must know whom to answer", fix)
     elif settings.server and settings.port == settings.exporter_port:
         problems.error(f"{_PATH}.port", "the exporter has this port too", "Change one.", found=settings.port)
+    elif settings.notify and settings.alertmanager_port in (settings.port, settings.exporter_port):
+        reason = "Prometheus or the exporter has this port too"
+        problems.error(f"{_PATH}.alertmanager_port", reason, "Change one.", found=settings.alertmanager_port)
     else:
         return True
     return False

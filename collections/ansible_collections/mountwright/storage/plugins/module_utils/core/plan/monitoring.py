@@ -21,10 +21,35 @@ class Exporter(TypedDict):
     peers: list[str]
 
 
+WebhookFormat = Literal["alertmanager", "slack", "discord"]
+
+
+class Webhook(TypedDict):
+    host: str
+    """The rest of its address is a secret."""
+    format: WebhookFormat
+
+
+class Mail(TypedDict):
+    to: list[str]
+    relay: str | None
+    """None for the mail server of each address's domain."""
+    sender: str | None
+    user: str | None
+    tls: bool
+
+
+class Notifications(TypedDict):
+    port: int
+    mail: Mail | None
+    webhooks: list[Webhook]
+
+
 class Prometheus(TypedDict):
     port: int
     retention_days: int
     alertmanagers: list[str]
+    notifications: Notifications | None
     targets: list[ScrapeTarget]
 
 
