@@ -30,6 +30,7 @@ from mountwright.commands import (
     restore,
     run,
     status,
+    uninstall,
     usage,
 )
 
@@ -51,7 +52,7 @@ for verb in (advise.advise, init.init, discover.discover, check.check, plan.plan
     app.command()(verb)
 for verb in (run.verify, status.status, usage.usage, desktops.rejoin, desktops.retire, replace_disk.replace_disk):
     app.command()(verb)
-for verb in (restore.restore, audit.audit, history.history):
+for verb in (restore.restore, audit.audit, history.history, uninstall.uninstall):
     app.command()(verb)
 for verb in (cloud_init.cloud_init, bench.bench, compare.compare, monitoring.monitoring, notify.notify):
     app.command()(verb)

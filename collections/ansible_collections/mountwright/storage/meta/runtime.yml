@@ -50,6 +50,7 @@ plugin_routing:
     status: {action_plugin: mountwright.storage.on_host}
     stores_survey: {action_plugin: mountwright.storage.on_host}
     tang: {action_plugin: mountwright.storage.on_host}
+    uninstall: {action_plugin: mountwright.storage.on_host}
     usage: {action_plugin: mountwright.storage.on_host}
     verify: {action_plugin: mountwright.storage.on_host}
     volume_mounts: {action_plugin: mountwright.storage.on_host}

@@ -21,10 +21,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         planned.check_run(hosts, job)
         new_disk = planned.new_disk(hosts) if job == "replace_disk" else {}
         restore = planned.restore(hosts) if job == "restore" else None
+        uninstall = planned.uninstall(hosts) if job == "uninstall" else None
         for line in as_lines(planned.problems.warnings_for(job)):
             self._display.warning(line)
         if errors := as_lines(planned.problems.errors):
             return {"failed": True, "msg": "\n".join(["Nothing was changed. Correct this first:", *errors])}
         others = other_members(planned.lab, planned.plan, hosts[0]) if job == "rejoin" and planned.lab else {}
-        jobs = {"others": others, "new_disk": new_disk, "restore": restore}
+        jobs = {"others": others, "new_disk": new_disk, "restore": restore, "uninstall": uninstall}
         return {"changed": False, "plan": planned.plan, "origin": origin_of(self, task_vars), **jobs}

@@ -31,7 +31,7 @@ def converge(
 ) -> None:
     owned = OwnedFiles(run, "backup")
     if not planned:
-        _remove(owned)
+        remove(owned)
         return
     config, sealed = Config(planned, json.loads(secrets)), secrets.encode()
     packages.converge(run, names, start_services=False)
@@ -90,7 +90,7 @@ def _forget_others(run: Run, wanted: list[str]) -> None:
             )
 
 
-def _remove(owned: OwnedFiles) -> None:
+def remove(owned: OwnedFiles) -> None:
     run = owned.run
     # It is `activating` for as long as it runs, and would write its state again.
     if systemd.is_running() and execute("systemctl", "is-active", SERVICE, check=False).text.strip() == "activating":

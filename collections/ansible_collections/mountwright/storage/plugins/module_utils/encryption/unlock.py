@@ -35,8 +35,12 @@ def as_text(volumes: Iterable[Listed]) -> str:
     return "".join(f"{' '.join(volume)}\n" for volume in volumes)
 
 
+def from_text(text: str) -> list[Listed]:
+    return [Listed(*line.split()) for line in text.splitlines() if not line.startswith("#")]
+
+
 def listed() -> list[Listed]:
-    return [Listed(*line.split()) for line in read(UNLOCK_LIST).splitlines() if not line.startswith("#")]
+    return from_text(read(UNLOCK_LIST))
 
 
 def attempt(volume: Listed, silent: set[Pin]) -> str | None:

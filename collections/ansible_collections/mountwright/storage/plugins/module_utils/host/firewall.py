@@ -37,3 +37,9 @@ def keep_if_active(run: Run, subnets: list[str], ports: Sequence[tuple[int, str]
             run.command(f"ufw delete {rule}", "ufw", "delete", *rule.split())
     if wanted - set(added) and not run.check_mode:
         raise_all(f"ufw did not keep the rule `{rule}`." for rule in sorted(wanted - set(_added_rules())))
+
+
+def remove_ours(run: Run) -> None:
+    for rule, comment in _added_rules().items() if is_active() else ():
+        if comment.startswith("mountwright"):
+            run.command(f"ufw delete {rule}", "ufw", "delete", *rule.split())

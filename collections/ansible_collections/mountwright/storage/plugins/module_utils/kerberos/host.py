@@ -50,11 +50,10 @@ def converge(
         raise Fault(problem)
     owned = OwnedFiles(run, "kerberos")
     run.result["needs_keytab"] = False
-    servers = [f"{address} {name}" for address, name in host["servers"].items()] if host else []
-    keep_entries(run, "the Kerberos names of the servers", "# mountwright kerberos", servers, first=True)
     if not host:
-        _withdraw(owned)
+        remove(run)
         return
+    _keep_names(run, host["servers"])
     packages.converge(run, names, start_services=False)
     clock.ensure_daemon(run, time_packages, start=not staged)
     clock.keep_servers(owned, host["time_servers"], staged)
@@ -154,8 +153,14 @@ def _keep_services(run: Run, host: KerberosHost) -> None:
         run.do(f"start {CLIENT_SERVICE}", partial(systemd.start, CLIENT_SERVICE))
 
 
-def _withdraw(owned: OwnedFiles) -> None:
-    run = owned.run
+def _keep_names(run: Run, servers: dict[str, str]) -> None:
+    entries = [f"{address} {name}" for address, name in servers.items()]
+    keep_entries(run, "the Kerberos names of the servers", "# mountwright kerberos", entries, first=True)
+
+
+def remove(run: Run) -> None:
+    owned = OwnedFiles(run, "kerberos")
+    _keep_names(run, {})
     lines = (read(CONFIG) + read(_FORMER_CONFIG)).splitlines()
     own = {line[len(_OWN_PRINCIPAL) :] for line in lines if line.startswith(_OWN_PRINCIPAL)}
     found = keytabs.on_host()

@@ -68,6 +68,10 @@ def _complaint(checksum: Checksum) -> str | None:
     return difference and f"{checksum.path} {difference}"
 
 
+def marked_files() -> list[str]:
+    return [path for folder in _SEARCHED for path in _plain_files(folder) if _is_marked(path)]
+
+
 def _without_checksum(known: dict[str, Checksum]) -> list[str]:
     """A copy that an editor or a person left beside a file, under a longer name, does not count."""
     unknown = sorted(path for folder in _SEARCHED for path in _plain_files(folder) if path not in known)

@@ -50,7 +50,7 @@ class Facts(TypedDict):
     nfsd_threads: int
 
 
-def _login_uid() -> int:
+def login_uid() -> int:
     """Of the account that Ansible logged in with. Zero if that is root, or is not known."""
     found = os.environ.get("SUDO_UID") or read("/proc/self/loginuid").strip()
     return int(found) if found.isdigit() and int(found) != _NO_LOGIN else 0
@@ -81,7 +81,7 @@ def inspect(run: Run, staged: bool) -> None:
         has_snap_homes=snaps.RECORD.exists(),
         has_directory=OwnedFiles(run, "directory").owns(SSSD_CONFIG),
         has_kerberos=KERBEROS_CONFIG.exists(),
-        login_uid=_login_uid(),
+        login_uid=login_uid(),
         listens_on_rdma=nfsd.listens_on("rdma"),
         nfsd_threads=min(max(4 * processors(), 16), 256),
     )

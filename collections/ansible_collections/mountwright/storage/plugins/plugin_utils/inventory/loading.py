@@ -14,6 +14,7 @@ from ..core.model import MAX_HOSTS
 from ..core.problems import Problems, suggest
 from ..lab import Lab
 from ..planner import empty_plan, make_plan
+from . import uninstalling
 from .ansible_warnings import collect_warnings
 from .guards import (
     check_certificate_consent,
@@ -74,6 +75,10 @@ class Planned:
     def restore(self, hosts: Sequence[str]) -> Order | None:
         return order_of(self.plan, self.extra_vars, hosts, self.problems) if self.lab else None
 
+    def uninstall(self, hosts: Sequence[str]) -> uninstalling.Order | None:
+        named = consented(self.extra_vars, uninstalling.VARIABLE)
+        return uninstalling.order_of(self.lab, self.plan, named, hosts, self.problems) if self.lab else None
+
     def check_run(self, hosts: Sequence[str], job: str = "site") -> None:
         """Add the errors that stop a run on these hosts, though the inventory itself is fine."""
         if self.lab:
@@ -83,7 +88,7 @@ class Planned:
             cages, reboots = (consented(self.extra_vars, name) for name in ("lab_disrupt", "lab_reboot"))
             check_switch_consent(self.plan, cages, reboots, self.problems)
             check_certificate_consent(self.plan, consented(self.extra_vars, "lab_certificate"), self.problems)
-            if job not in ("status", "usage", "audit", "bench", "replace_disk", "restore", "notify"):
+            if job not in ("status", "usage", "audit", "bench", "replace_disk", "restore", "notify", "uninstall"):
                 require_dell_collection(self.plan, hosts, self.problems)
             check_job(job, self.lab, self.plan, hosts, self.problems)
             address = self.extra_vars.get("lab_address")

@@ -1,0 +1,92 @@
+"""How to reach the data without Mountwright, from the config files that a host had."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+
+from ..encryption import unlock
+from ..encryption.places import HEADERS, TANG_KEYS, UNLOCK_LIST
+from ..systems.archive.places import CATALOGUE
+from ..systems.beegfs.places import CONFIGS as BEEGFS_CONFIGS
+from ..systems.beegfs.places import DATABASE
+from ..systems.nfs.exports import DROP_IN
+from .traces import COPIES, Config, files_that_stay
+
+_OF_ROLES = {
+    "minio_server": (
+        "MinIO's objects are erasure-coded, and only MinIO reads them. Start it on every server with the unit, config "
+        f"and environment in {COPIES}, the same root login, and a certificate."
+    ),
+    "beegfs_server": (
+        f"BeeGFS's files are striped, and only BeeGFS reads them. Its database is {DATABASE}. Start its services with "
+        f"the files in {COPIES}{BEEGFS_CONFIGS}, and one new conn.auth on every host."
+    ),
+    "beegfs_client": f"To mount BeeGFS, use the config in {COPIES}{BEEGFS_CONFIGS} and the servers' conn.auth.",
+    "archive": f"The archive's files lie whole on its disks. {CATALOGUE} says which disk has each.",
+    "snapshots": (
+        "Snapshots stay in .mountwright-snapshots on each volume, and no longer expire. They are immutable: run "
+        "`chattr -R -i` on that folder before you remove it."
+    ),
+    "backup": "Backups have stopped. restic reads their repositories, with lab_backup_password.",
+    "tang": f"Tang has stopped. Its keys stay in {TANG_KEYS}.",
+    "people": "People's accounts and local homes stay. The SSH keys that the roster gave them no longer work.",
+    "directory": "The directory's people can no longer log in here.",
+}
+
+
+def instructions(configs: list[Config]) -> str:
+    roles = {each.role for each in configs}
+    parts = [*_volumes(configs), *_exports(configs), *_shares(configs)]
+    parts += [text for role, text in _OF_ROLES.items() if role in roles]
+    if staying := files_that_stay():
+        parts.append(_block("These files stay, so that the host keeps its addresses and you keep sudo:", staying))
+    parts.append(f"Packages and all data stay. {COPIES} has a copy of each config file that was removed.")
+    return "\n\n".join(parts) + "\n"
+
+
+def _block(heading: str, lines: list[str]) -> str:
+    return "\n    ".join([heading, *lines])
+
+
+def _fstab_line(unit: Config, more: str = "") -> str:
+    fields = [unit.setting("What"), unit.setting("Where"), unit.setting("Type"), unit.setting("Options") + more]
+    return " ".join(field.replace(" ", "\\040") for field in fields) + " 0 0"
+
+
+def _mount_command(unit: Config) -> str:
+    kind, options = unit.setting("Type"), unit.setting("Options")
+    return shlex.join(["mount", "-t", kind, "-o", options, unit.setting("What"), unit.setting("Where")])
+
+
+def _mount_units(configs: list[Config], role: str) -> list[Config]:
+    return [each for each in configs if each.role == role and each.path.suffix == ".mount"]
+
+
+def _volumes(configs: list[Config]) -> Iterator[str]:
+    if not (units := _mount_units(configs, "volumes")):
+        return
+    heading = "Volumes stay mounted until the next boot. Their arrays assemble by themselves. Add to /etc/fstab:"
+    yield _block(heading, list(map(_fstab_line, units)))
+    if locked := [volume for each in configs if each.path == UNLOCK_LIST for volume in unlock.from_text(each.text)]:
+        heading = (
+            "Encrypted volumes no longer unlock at boot. Open each with its passphrase from lab_volume_passphrases, "
+            f"and then mount it. Keep those passphrases. Copies of the headers stay in {HEADERS}."
+        )
+        yield _block(heading, [f"cryptsetup open UUID={each.luks_uuid} {each.name}" for each in locked])
+
+
+def _exports(configs: list[Config]) -> Iterator[str]:
+    for each in configs:
+        if each.path == DROP_IN and any(line.strip() and line[0] != "#" for line in each.text.splitlines()):
+            own = DROP_IN.with_name("storage.exports")
+            steps = [f"tail -n +2 {each.copy} >{own}", "systemctl enable --now nfs-server", "exportfs -ra"]
+            yield _block("To export the shares again:", steps)
+
+
+def _shares(configs: list[Config]) -> Iterator[str]:
+    if units := _mount_units(configs, "nfs_client"):
+        yield _block(
+            "To mount the shares, while their server exports them to this host:", list(map(_mount_command, units))
+        )
+        yield _block("Or add to /etc/fstab:", [_fstab_line(unit, ",x-systemd.automount") for unit in units])
