@@ -49,6 +49,19 @@ def remember(share: BackedUp, url: str, repository: str, had_files: bool) -> Non
     _record(share).put(url, {"repository": repository, "folder": require_folder(share), "had_files": had_files})
 
 
+def vouched_for(share: BackedUp) -> dict[str, dict[str, object]]:
+    """The records that a verified copy of this folder may inherit. A backup that is held stays so."""
+    if not (known := _record(share).entries):
+        return {}
+    folder = require_folder(share)
+    return {url: dict(each) for url, each in known.items() if each["folder"] == folder}
+
+
+def inherit(share: BackedUp, records: dict[str, dict[str, object]]) -> None:
+    for url, each in records.items():
+        remember(share, url, str(each["repository"]), bool(each["had_files"]))
+
+
 def adopt(share: BackedUp, repository: Repository) -> None:
     remember(share, repository.url, repository.identity() or repository.create(), holds_files(share["path"]))
     state.update(share["share"], repository.url, {"held": ""})

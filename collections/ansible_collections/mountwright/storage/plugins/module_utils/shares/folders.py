@@ -22,7 +22,7 @@ from ..host.mount_table import mounted_at, mounts
 from . import counting, group_access, personal_folders, quotas
 from .projects import Projects
 
-_FIRST_PROJECT = 1_000_000  # clear of the small numbers that people pick by hand
+FIRST_PROJECT = 1_000_000  # clear of the small numbers that people pick by hand
 _OPEN_TO_ALL = 0o1777
 
 
@@ -207,7 +207,7 @@ class _Volume:
             return
         project = own
         if wanted and (not own or own in self.half_tagged):
-            project = projects.unused(_FIRST_PROJECT, quotas.FIRST_PERSONAL_PROJECT, self.ours)
+            project = projects.unused(FIRST_PROJECT, quotas.FIRST_PERSONAL_PROJECT, self.ours)
         projects.taken.add(project)
         needs_tags = project != own or own not in self.ours
         if wanted and self._entry(folder).get("project") != project:

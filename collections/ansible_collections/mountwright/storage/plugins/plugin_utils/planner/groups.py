@@ -26,8 +26,8 @@ SECRET_VARIABLES = (
 READ_VARIABLES = (*LAB_VARIABLES, *HOST_VARIABLES, *SWITCH_VARIABLES, *SECRET_VARIABLES, "lab_folder")
 _FOR_A_REJOIN = ("lab_host_key", "lab_address", "lab_first_user", "lab_admin_key", "lab_new_identity")
 _FOR_SWITCHES = ("lab_disrupt", "lab_reboot", "lab_certificate")
-_FOR_DATA = ("lab_erase", "lab_force_start", "lab_new_disk", "lab_leave_behind", "lab_restore", "lab_uninstall")
-CONSENT_VARIABLES = (*_FOR_DATA, *_FOR_SWITCHES, *_FOR_A_REJOIN)
+_FOR_DATA = ("lab_erase", "lab_force_start", "lab_new_disk", "lab_leave_behind", "lab_restore", "lab_move")
+CONSENT_VARIABLES = (*_FOR_DATA, *_FOR_SWITCHES, *_FOR_A_REJOIN, "lab_uninstall")
 _CLOSE = 0.8
 
 
