@@ -32,10 +32,13 @@ plugin_routing:
     minio_health: {action_plugin: mountwright.storage.on_host}
     minio_service: {action_plugin: mountwright.storage.on_host}
     monitoring: {action_plugin: mountwright.storage.on_host}
+    move_close: {action_plugin: mountwright.storage.on_host}
+    move_share: {action_plugin: mountwright.storage.on_host}
     nfs_hardening: {action_plugin: mountwright.storage.on_host}
     nfs_mounts: {action_plugin: mountwright.storage.on_host}
     nfs_server: {action_plugin: mountwright.storage.on_host}
     notify: {action_plugin: mountwright.storage.on_host}
+    old_copies: {action_plugin: mountwright.storage.on_host}
     owned_files: {action_plugin: mountwright.storage.on_host}
     packages: {action_plugin: mountwright.storage.on_host}
     people: {action_plugin: mountwright.storage.on_host}

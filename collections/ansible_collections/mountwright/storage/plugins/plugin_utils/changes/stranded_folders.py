@@ -77,7 +77,7 @@ def objection(scene: Scene, move: Move) -> str | None:
     if move.heirs:
         new = move.heirs[0]
         cause = f"The inventory has share {new.share} at {new}, which {flaws[new.share]}."
-        keep = f"To keep them, {_way_to_keep(scene, old, new)}. To move them, copy them first with `rsync -aHAX`."
+        keep = f"To keep them, {_way_to_keep(scene, old, new)}. To move them, {_way_to_move(scene, old, new)}."
     else:
         cause = "The inventory has no share there."
         keep = f"To keep them, put the share back; if it has a new name, {_way_to_keep(scene, old, None)}."
@@ -109,6 +109,12 @@ def _flaw(scene: Scene, old: Place, new: Place) -> str | None:
         return f"could not be compared with it ({fault})"
     flaw = flaw_of_copy(original, copy)
     return flaw and f"is no whole copy: {flaw}"
+
+
+def _way_to_move(scene: Scene, old: Place, new: Place) -> str:
+    if old.share == new.share and old.server in scene.plan["hosts"] and new.server in (*scene.plan["hosts"], "BeeGFS"):
+        return f"run `mountwright move-share {new.share}`"
+    return "copy them first with `rsync -aHAX`"
 
 
 def _way_to_keep(scene: Scene, old: Place, new: Place | None) -> str:

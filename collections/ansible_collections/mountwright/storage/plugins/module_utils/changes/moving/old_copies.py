@@ -1,0 +1,69 @@
+"""What a move leaves behind: the share's former folder, where only root can enter, until it is named for removal."""
+
+from __future__ import annotations
+
+import os
+import time
+from functools import partial
+from pathlib import Path
+from typing import TypedDict
+
+from ...core.commands import execute
+from ...core.faults import Fault
+from ...core.records import Record
+from ...core.run import Run
+from ...host.mount_table import mounts
+from .route import Route
+
+_TOP = ".mountwright-moved"
+Backups = dict[str, dict[str, object]]
+
+
+class _Kept(TypedDict):
+    share: str
+    path: str
+    backups: Backups
+
+
+def _record(volume: str) -> Record[_Kept]:
+    return Record(Path(volume, ".mountwright/moved.json"), "copies")
+
+
+def of(share: str, volumes: list[str]) -> list[str]:
+    kept = [(volume, *item) for volume in volumes for item in _record(volume).entries.items()]
+    paths = [Path(volume, _TOP, name) for volume, name, entry in kept if entry["share"] == share]
+    return [str(path) for path in paths if path.is_dir()]
+
+
+def keep(run: Run, route: Route, backups: Backups) -> None:
+    path, volume = route["source"]["path"], route["source"]["volume"]
+    place = Path(volume, _TOP, f"{route['share']}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}")
+
+    def set_aside() -> None:
+        place.parent.mkdir(mode=0o700, exist_ok=True)
+        _record(volume).put(place.name, {"share": route["share"], "path": path, "backups": backups})
+        os.rename(path, place)
+        execute("sync", str(place.parent), os.path.dirname(path))
+
+    run.do(f"keep {path} as {place}", set_aside)
+
+
+def backups_of(route: Route) -> Backups:
+    source = route["source"]
+    own = [entry for entry in _record(source["volume"]).entries.values() if entry["path"] == source["path"]]
+    if not own:
+        raise Fault(f"{source['path']} is gone, and no move took it away. Put it back, or run `mountwright apply`.")
+    return own[-1]["backups"]
+
+
+def remove(run: Run, share: str, volumes: list[str], name: str) -> None:
+    for path in (each for each in of(share, volumes) if os.path.basename(each) == name):
+        if any(f"{each.path}/".startswith(f"{path}/") for each in mounts()):
+            raise Fault(f"A filesystem is mounted in {path}. Unmount it first.")
+        run.do(f"remove {path}", partial(_remove, Path(path)))
+
+
+def _remove(path: Path) -> None:
+    execute("rm", "-rf", "--one-file-system", "--", str(path), seconds=7 * 86400)
+    record = _record(str(path.parent.parent))
+    record.replace_all({name: entry for name, entry in record.entries.items() if name != path.name})

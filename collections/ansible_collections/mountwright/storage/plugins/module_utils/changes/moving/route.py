@@ -1,0 +1,62 @@
+"""A share's way from one folder to another, and where a move keeps its things meanwhile."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TypedDict
+
+OFFER = Path("/run/mountwright-move")
+"""On the source. In memory, since a full volume is a common reason to move."""
+LISTING = OFFER / "notes/listing.gz"
+LOGIN = Path("/run/mountwright-move-login")
+"""On the target: its key for this move."""
+
+
+class End(TypedDict):
+    host: str
+    """For BeeGFS, the client that does the work."""
+    path: str
+    volume: str
+    address: str
+    """On a storage network that both ends have. Empty if they are one host."""
+
+
+class Route(TypedDict):
+    share: str
+    source: End
+    target: End
+    to_beegfs: bool
+    has_quota: bool
+    per_user: bool
+    has_audit_log: bool
+    drop_attributes: bool
+    wait_seconds: int
+    pause_seconds: int
+    asked: list[str]
+    """The storage addresses of the hosts in this run."""
+
+
+class Size(TypedDict):
+    bytes: int
+    files: int
+
+
+class Handed(TypedDict, total=False):
+    """What one end's step returns for the other's. None of it is secret."""
+
+    size: Size
+    public_key: str
+    backups: dict[str, dict[str, object]]
+
+
+def is_local(route: Route) -> bool:
+    return route["source"]["host"] == route["target"]["host"]
+
+
+def workshop(route: Route) -> Path:
+    """Only root may enter it, and no export leads there."""
+    return Path(route["target"]["volume"], ".mountwright-incoming", route["share"])
+
+
+def draft(route: Route) -> Path:
+    return workshop(route) / "files"

@@ -1,0 +1,193 @@
+"""The move of one share: from where the servers' records have it to where the inventory does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ...module_utils.changes.moving.route import End, Route
+from ...module_utils.core.faults import Fault, raise_all
+from ...module_utils.core.options import as_mapping
+from ...module_utils.core.plan.shares import Folder, Mount
+from ...module_utils.core.plan.snapshots import is_place, place_of
+from ...module_utils.systems.beegfs.places import ROOT as BEEGFS_ROOT
+from ..core.problems import some
+from ..ground.paths import contains, overlap
+from . import stranded_folders
+from .interruptions import withdrawn_exports
+from .places import Place, planned_places
+from .scene import Scene, bare, folder_in
+
+VARIABLE = "lab_move"
+_LEAST_WAIT_SECONDS = 20
+"""A job that opens a file now and then is idle in between."""
+_BY_HAND = "Copy it with `rsync -aHAX` while nobody writes, and run `mountwright apply`."
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    share: str
+    wait: int = Field(0, ge=0, le=10080)
+    max_pause: int = Field(30, ge=1, le=10080)
+    drop_attributes: bool = False
+
+    @classmethod
+    def of(cls, given: object) -> "Request":
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(map(str, [VARIABLE, *first["loc"]]))
+            raise Fault(f"{where}: {first['msg']}. See docs/moving.md.") from None
+
+
+@dataclass(frozen=True)
+class Decision:
+    route: Route | None
+    """None if the servers have made the move, and at most the clients are left."""
+    copies: bool
+    """False once the old folder has been set aside."""
+    pauses: dict[str, dict[str, str]]
+    """By client, the mount points of the old place, with their sources."""
+    new_mounts: dict[str, list[Mount]]
+    notes: list[str] = field(default_factory=list)
+
+
+def decide(scene: Scene, request: Request) -> Decision:
+    share, hosts = request.share, scene.plan["hosts"]
+    if absent := [name for name, host in hosts.items() if host["nfs_server"] and name not in scene.surveys]:
+        raise Fault(f"A move needs every NFS server in the run, and lacks {some(absent)}. Mend what keeps it out.")
+    new = next((each for each in planned_places(scene) if each.share == share), None)
+    if not new or new.server not in (*hosts, "BeeGFS"):
+        raise Fault(f"The inventory has no share {share} on a server of its own. Give it its new place there first.")
+    moves = stranded_folders.moves(scene)
+    own = [move.old for move in moves if move.old.share == share]
+    raise_all(_other_changes(scene, share, [move.old for move in moves]))
+    new_mounts = {
+        name: [each for each in (*hosts[name]["mounts"], *hosts[name]["snapshot_mounts"]) if each["share"] == share]
+        for name in scene.surveys
+    }
+    if not own:
+        if not (new.folder and new.folder["holds_files"]) and not _is_served(scene, new):
+            raise Fault(f"No server has share {share} anywhere else. A new share is made by `mountwright apply`.")
+        return Decision(None, False, {}, new_mounts)
+    old = own[0]
+    if len(own) > 1 or old.server not in scene.surveys or old.seen_from != old.server:
+        raise Fault(f"Share {share} is at {some(map(str, own))}, and can leave only an NFS server of ours. {_BY_HAND}")
+    if old.folder is None:
+        raise Fault(f"The volume of {old} is not mounted. Mount or unlock it first.")
+    if not old.folder["inode"] and not (new.folder and new.folder["inode"]):
+        raise Fault(f"{old} is gone, and there is no copy at {new}. Put it back, or run `mountwright apply`.")
+    route = _route(scene, request, old, new)
+    # The snapshots stay behind, so their mount changes too.
+    leaving = (old.path, place_of(route["source"]["volume"], old.path))
+    pauses = {
+        name: {
+            mount["path"]: mount["source"]
+            for mount in survey["mounts"]
+            if scene.server_of(mount) == old.server and folder_in(mount["source"]) in leaving
+        }
+        for name, survey in scene.surveys.items()
+    }
+    pauses = {name: mounts for name, mounts in pauses.items() if mounts}
+    raise_all(_lacks_beegfs(scene, list(pauses)) if route["to_beegfs"] else ())
+    return Decision(route, bool(old.folder["inode"]), pauses, new_mounts, list(_notes(scene, route)))
+
+
+def _is_served(scene: Scene, place: Place) -> bool:
+    if place.server == "BeeGFS":
+        return any(each["source"] == place.path for survey in scene.surveys.values() for each in survey["mounts"])
+    return any(each["path"] == place.path for each in scene.surveys[place.server]["served"])
+
+
+def _other_changes(scene: Scene, share: str, left: list[Place]) -> Iterator[str]:
+    """The servers take their whole plan during the pause, when nothing else would be judged."""
+    others = {each.share for each in left}
+    for server, survey in scene.surveys.items():
+        cut = {path for path, _ in withdrawn_exports(scene, server)}
+        others |= {each["share"] for each in survey["served"] if each["path"] in cut and not is_place(each["path"])}
+        yield from (f"{server}: {each}" for each in survey["export_objections"])
+        if survey["leaving"]:
+            yield f"The inventory also changes an address of {server}. Make that change in a run of its own."
+    if others := others - {share}:
+        yield f"The inventory also moves or withdraws {some(sorted(others))}. Undo that for now: one share at a time."
+
+
+def _route(scene: Scene, request: Request, old: Place, new: Place) -> Route:
+    hosts, to_beegfs = scene.plan["hosts"], new.server == "BeeGFS"
+    cluster = scene.plan["beegfs"]
+    folders: list[Folder] = [*(cluster["folders"] if cluster and to_beegfs else hosts[new.server]["folders"])]
+    folder = next(each for each in folders if each["path"] == new.path)
+    source = End(host=old.server, path=old.path, volume=_volume_of(scene, old), address="")
+    host = _beegfs_worker(scene) if to_beegfs else new.server
+    target = End(host=host, path=new.path, volume=BEEGFS_ROOT if to_beegfs else folder["volume"], address="")
+    if old.path == source["volume"] or new.path == target["volume"]:
+        raise Fault(f"A move renames the share's folder at both ends, and one is a whole volume. {_BY_HAND}")
+    if old.server == host and overlap(old.path, new.path):
+        raise Fault(f"{old.path} and {new.path} lie one inside the other. Give the share another `path`.")
+    if old.server != host:
+        source["address"], target["address"] = _addresses(scene, old.server, host)
+    audit = hosts[host]["audit"]
+    return Route(
+        share=request.share,
+        source=source,
+        target=target,
+        to_beegfs=to_beegfs,
+        has_quota=bool(folder["quota_bytes"] or (folder["per_user"] and folder["per_user"]["user_quota_bytes"])),
+        per_user=bool(folder["per_user"]),
+        has_audit_log=bool(audit and any(each["share"] == request.share for each in audit["shares"])),
+        drop_attributes=request.drop_attributes,
+        wait_seconds=max(60 * request.wait, _LEAST_WAIT_SECONDS),
+        pause_seconds=60 * request.max_pause,
+        asked=[address for address, name in scene.host_at.items() if name in scene.surveys],
+    )
+
+
+def _volume_of(scene: Scene, old: Place) -> str:
+    served = next(each for each in scene.surveys[old.server]["served"] if each["path"] == old.path)
+    exported = [as_mapping(options).get("mountpoint") for options in served["clients"].values()]
+    planned = [each["mount"] for each in scene.plan["hosts"][old.server]["volumes"].values()]
+    return max((each for each in (*exported, *planned, "/") if each and contains(each, old.path)), key=len)
+
+
+def _has_beegfs(scene: Scene, host: str) -> bool:
+    return host in scene.surveys and any(mount["type"] == "beegfs" for mount in scene.surveys[host]["mounts"])
+
+
+def _lacks_beegfs(scene: Scene, clients: list[str]) -> Iterator[str]:
+    if lacking := [name for name in clients if not _has_beegfs(scene, name)]:
+        yield f"BeeGFS is not yet set up on {some(lacking)}. First give them another share of it, which may be empty."
+
+
+def _beegfs_worker(scene: Scene) -> str:
+    """Any of them can go on with the copy that another began."""
+    keepers = cluster["keepers"] if (cluster := scene.plan["beegfs"]) else []
+    if worker := next((name for name in keepers if _has_beegfs(scene, name)), None):
+        return worker
+    raise Fault(*_lacks_beegfs(scene, keepers))
+
+
+def _addresses(scene: Scene, source: str, target: str) -> tuple[str, str]:
+    ours, theirs = (
+        {link["network"]: bare(link["address"]) for link in scene.plan["hosts"][name]["links"]}
+        for name in (source, target)
+    )
+    if network := next((name for name in ours if name in theirs), None):
+        return ours[network], theirs[network]
+    raise Fault(f"{source} and {target} have no storage network in common. Give one of them a link to the other's.")
+
+
+def _is_encrypted(scene: Scene, end: End) -> bool:
+    volumes = scene.plan["hosts"][end["host"]]["volumes"].values()
+    return any(each["mount"] == end["volume"] and each["encryption"] for each in volumes)
+
+
+def _notes(scene: Scene, route: Route) -> Iterator[str]:
+    was, will_be = (_is_encrypted(scene, end) for end in (route["source"], route["target"]))
+    if was and not will_be and not route["to_beegfs"]:
+        yield f"Share {route['share']} leaves an encrypted volume for one that is not."
+    if will_be and not was:
+        yield "The old copy is not encrypted, and removing it does not wipe its disks."
+    if route["to_beegfs"]:
+        yield "In BeeGFS the share has no quotas, ACLs, snapshots or audit, and is encrypted only if its targets are."
