@@ -20,7 +20,7 @@ def files_of(playbook):
 
 def test_site_is_a_table_of_contents_and_every_part_is_in_use():
     assert all("hosts" not in entry for entry in yaml.safe_load((PLAYBOOKS / "site.yml").read_text()))
-    used = {path for name in ("site", "retire") for path in files_of(PLAYBOOKS / f"{name}.yml")}
+    used = {path for name in ("site", "retire", "move_share") for path in files_of(PLAYBOOKS / f"{name}.yml")}
     assert set(PLAYBOOKS.glob("parts/*.yml")) - used == set()
 
 
