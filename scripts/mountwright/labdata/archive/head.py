@@ -104,9 +104,14 @@ class Head:
                 if whole := self.catalogue.cut_short(row["id"], each):
                     yield {"fault": f"{each['name']} has {each['bytes']} of its {whole['bytes']} bytes. Put it again."}
                     each.update(bytes=whole["bytes"], sha256=whole["sha256"])
-            self.catalogue.record(row["id"], batch)
+            self._record(row["id"], batch)
             yield {"files": len(batch)}
         yield from ({"gone": each["name"]} for each in self.catalogue.indexed(row["id"], begun))
+
+    def _record(self, drive: str, found: list[Record]) -> None:
+        """This ends a name's promise, so `place` must not see the name as free before it and as unpromised after."""
+        with self._placing:
+            self.catalogue.record(drive, found)
 
     def find(self, name: str, seconds: int) -> Iterator[Record]:
         if not 0 < seconds <= _LONGEST_LINK_SECONDS:
@@ -168,7 +173,7 @@ class Head:
         row = next((each for each in self.catalogue.drives() if each["id"] == drive), None)
         if not row or not (found := self._described(row, name)):
             raise Refusal(404, f"{name} did not reach its drive. Run again.")
-        self.catalogue.record(drive, [found])
+        self._record(drive, [found])
         _require_same(found, digest)
         yield found
 
