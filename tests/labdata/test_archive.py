@@ -20,8 +20,9 @@ from mountwright.labdata.archive import drives, protocol
 from mountwright.labdata.archive.catalogue import Catalogue
 from mountwright.labdata.archive.client import Archive
 from mountwright.labdata.archive.head import Head, Survey
+from mountwright.labdata.archive.upload import Upload
 from mountwright.labdata.failures import Failure
-from mountwright.labdata.progress import UNSEEN
+from mountwright.labdata.progress import UNSEEN, Bar
 
 pytestmark = pytest.mark.package
 ODD = {"a b/c+d%20&?#.txt": b"odd", "ünï/猫": b"cat", "empty": b"", "large": os.urandom(9_000_000)}
@@ -94,6 +95,26 @@ def test_a_result_is_its_source_or_a_fault(shelves, tmp_path):
     assert "also has old.jpg" in archive("get", "set", plant(tmp_path / "out", {"old.jpg": b""}), code=1).stderr
 
 
+def test_a_large_file_is_hashed_on_its_way_and_stored_only_if_its_seal_fits(shelves, tmp_path, monkeypatch):
+    source, client = plant(tmp_path, ODD) / "large", Archive.configured()
+
+    class Rewriting(Bar):
+        def add(self, _):
+            with open(source, "r+b") as file:
+                file.write(b"other")
+
+    with pytest.raises(Failure, match="changed while it was sent"):
+        client.put(source, "torn", Rewriting())
+    (place,) = client.ask("POST", "place", name="wrong", bytes=source.stat().st_size, sha256="", avoid="")
+    with monkeypatch.context() as patch, pytest.raises(Failure, match="another checksum"):
+        patch.setattr(protocol, "seal", lambda *_: bytes(protocol.SEAL_BYTES))
+        Upload(source, "wrong", KEYS["write"]).send(place.pop("url"), place, UNSEEN)
+    assert not any(map(shelves.names_on, shelves.disks))
+    monkeypatch.setattr(Upload, "hash_first", None)
+    assert client.put(source, "right", UNSEEN)
+    assert client.find("right")["sha256"] == hashlib.sha256(source.read_bytes()).hexdigest()
+
+
 def test_links_serve_ranges_until_they_expire_and_writes_need_their_own_key(shelves, tmp_path, monkeypatch):
     archive("put", plant(tmp_path / "in", ODD), "s")
     monkeypatch.setenv("LABDATA_ARCHIVE_WRITE_KEY_FILE", f"{shelves.home}/read.key")
@@ -124,6 +145,23 @@ def test_of_writers_that_race_for_one_name_one_wins(shelves, tmp_path):
         assert all(threads.map(put, bodies, bodies))
         (winner,) = [name for name, won in zip(bodies, threads.map(put, bodies, ["one"] * 8), strict=True) if won]
     assert [path.read_bytes() for path in shelves.home.glob("*/*/archive/files/one")] == [bodies[winner]]
+
+
+def test_a_commit_cannot_slip_between_the_look_at_a_name_and_the_choice_of_its_drive(tmp_path, monkeypatch):
+    head = Head(Catalogue(tmp_path / "catalogue"), {"a": "http://a"}, "", "")
+    disks = {key: {"id": key, "server": "a", "slot": key, "free": 2**40, "writable": True} for key in "12"}
+    head.catalogue.locate(disks.values())
+    monkeypatch.setattr(head, "_require_whole_catalogue", lambda: Survey(disks, [], {}, 0))
+    monkeypatch.setattr(head, "_described", lambda *_: {"name": "one", "bytes": 1, "sha256": "x", "written_at": 1})
+    (first,) = head.place("one", 1, "x", [])
+    committing = threading.Thread(target=list, args=[head.commit("one", first["drive"], "x")])
+    promised = head.catalogue.promised_drive
+    monkeypatch.setattr(random, "choices", lambda keys, _: sorted(set(keys) - {first["drive"]}))
+    monkeypatch.setattr(
+        head.catalogue, "promised_drive", lambda name: (committing.start(), committing.join(0.3), promised(name))[2]
+    )
+    assert list(head.place("one", 1, "y", [])) == [first]
+    committing.join(60)
 
 
 def test_a_dead_disk_loses_its_own_files_and_no_more(shelves, tmp_path):

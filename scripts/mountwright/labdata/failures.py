@@ -2,8 +2,7 @@
 
 import errno
 import json
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 _FIXES = {
@@ -42,14 +41,18 @@ def document(error: Failure | OSError) -> str:
     )
 
 
-@contextmanager
-def naming(path: str | Path) -> Iterator[None]:
-    """A failed read or write does not say by itself which file it was."""
-    try:
-        yield
-    except OSError as error:
-        error.filename = error.filename or str(path)
-        raise
+class naming:
+    """A failed read or write does not say by itself which file it was. A class, since a generator costs far more."""
+
+    def __init__(self, path: str | Path) -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, OSError):
+            error.filename = error.filename or str(self._path)
 
 
 def some(names: Iterable[str], most: int = 5) -> str:

@@ -11,34 +11,39 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from . import blocks, parallel, uncached
 from .amounts import shown
 from .failures import Failure, naming
 from .progress import UNSEEN, Bar
 
-CHUNK = 2**22
+CHUNK = blocks.SIZE
 # Written out as they go, so that no single fsync outlasts the deadline.
 _SYNC_EVERY = 2**28
-_LIBC, _AT_FDCWD, _STATX_BTIME = ctypes.CDLL(None, use_errno=True), -100, 0x800
+_AT_FDCWD, _STATX_BTIME = -100, 0x800
 
 
 def chunks(path: str | Path) -> Iterator[bytes]:
     with naming(path), open(path, "rb", buffering=0) as file:
         while chunk := file.read(CHUNK):
+            parallel.give_up_if_in_vain()
             yield chunk
 
 
 def checksum(path: str | Path, bar: Bar = UNSEEN) -> str:
-    """Of what the disk or the server has, as far as the page cache can be passed by."""
-    with naming(path), open(path, "rb") as file:
-        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    """Of what the disk or the server has. None of it is left in the page cache."""
+    if (size := os.stat(path).st_size) > CHUNK:
+        return blocks.checksum(path, bar)
     digest = hashlib.sha256()
-    for chunk in chunks(path):
-        digest.update(chunk)
-        bar.add(len(chunk))
+    with naming(path), open(path, "rb", buffering=0) as file:
+        uncached.drop(file.fileno())
+        while chunk := file.read(max(size, uncached.ALIGNMENT)):
+            digest.update(chunk)
+            bar.add(len(chunk))
+        uncached.drop(file.fileno())
     return digest.hexdigest()
 
 
-def write(pieces: Iterator[bytes], target: Path, bar: Bar = UNSEEN, sync: bool = True) -> str:
+def write(pieces: Iterator[bytes], target: Path, bar: Bar = UNSEEN) -> str:
     """Returns the checksum of what was handed in."""
     digest, unsynced = hashlib.sha256(), 0
     with naming(target), open(target, "wb") as file:
@@ -50,24 +55,25 @@ def write(pieces: Iterator[bytes], target: Path, bar: Bar = UNSEEN, sync: bool =
                 os.fdatasync(file.fileno())
                 unsynced = 0
         file.flush()
-        if sync:
-            os.fsync(file.fileno())
+        os.fsync(file.fileno())
     return digest.hexdigest()
 
 
-def copy(source: str | Path, target: Path, bar: Bar = UNSEEN, sync: bool = True) -> str:
-    """Returns the checksum, once the copy has been read back with it."""
+def copy(source: str | Path, target: Path, bar: Bar = UNSEEN) -> str:
+    """Returns the checksum, once the copy has been synced and read back."""
     target.parent.mkdir(parents=True, exist_ok=True)
     target.unlink(missing_ok=True)
-    if (digest := write(chunks(source), target, bar, sync)) != checksum(target):
-        raise Failure(f"{target} read back with other bytes than were written. Check its disk.")
+    if os.stat(source).st_size > CHUNK:
+        return blocks.copy(source, target, bar)
+    if (digest := write(chunks(source), target, bar)) != checksum(target):
+        raise blocks.read_back_wrong(target)
     return digest
 
 
 def born_ns(path: Path) -> int | None:
     """When a file was made, if its filesystem records that. `os.stat` does not tell on Linux."""
     answer = ctypes.create_string_buffer(256)
-    if _LIBC.statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, answer):
+    if uncached.LIBC.statx(_AT_FDCWD, os.fsencode(path), 0, _STATX_BTIME, answer):
         raise OSError(code := ctypes.get_errno(), os.strerror(code), str(path))
     known, seconds, nanoseconds = struct.unpack_from("=I76xqI", answer.raw)
     return seconds * 10**9 + nanoseconds if known & _STATX_BTIME and seconds else None

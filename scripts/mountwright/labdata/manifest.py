@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import files, progress
+from . import files, parallel, progress
 from .failures import Failure, explain
 from .trees import is_inside, walk
 
@@ -61,23 +62,25 @@ class Manifest:
         """What is wrong with each file that has something wrong. Without `read`, only sizes are compared."""
         chosen = list(self.entries if names is None else names)
         if not read or not chosen:
-            return dict(self._compare(folder, chosen, None))
-        with progress.bar(f"Verifying {folder}", sum(self.entries[name]["bytes"] for name in chosen)) as bar:
-            return dict(self._compare(folder, chosen, bar))
+            found = [self._fault(folder, None, name) for name in chosen]
+        else:
+            with progress.bar(f"Verifying {folder}", sum(self.entries[name]["bytes"] for name in chosen)) as bar:
+                found = parallel.each(partial(self._fault, folder, bar), chosen)
+        return {name: fault for name, fault in zip(chosen, found, strict=True) if fault}
 
-    def _compare(self, folder: Path, names: list[str], bar: progress.Bar | None) -> Iterator[tuple[str, str]]:
-        for name in names:
-            entry = self.entries[name]
-            progress.alive()
-            try:
-                if (found := (folder / name).stat().st_size) != entry["bytes"]:
-                    yield name, f"{name} has {found} bytes, not {entry['bytes']}"
-                elif bar and files.checksum(folder / name, bar) != entry["sha256"]:
-                    yield name, f"{name} has other contents than its checksum says"
-            except FileNotFoundError:
-                yield name, f"{name} is missing"
-            except OSError as error:
-                yield name, explain(error)
+    def _fault(self, folder: Path, bar: progress.Bar | None, name: str) -> str | None:
+        entry = self.entries[name]
+        progress.alive()
+        try:
+            if (found := (folder / name).stat().st_size) != entry["bytes"]:
+                return f"{name} has {found} bytes, not {entry['bytes']}"
+            if bar and files.checksum(folder / name, bar) != entry["sha256"]:
+                return f"{name} has other contents than its checksum says"
+        except FileNotFoundError:
+            return f"{name} is missing"
+        except (Failure, OSError) as error:
+            return explain(error)
+        return None
 
     def strays(self, folder: Path) -> list[str]:
         return [each.name for each in walk(folder) if each.name not in self.entries and each.name != NAME]

@@ -3,15 +3,16 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from . import files, manifest, rclone
+from . import bulk, manifest, parallel, rclone, uncached
 from .archive.client import Archive
 from .failures import Failure, WrongInput
 from .manifest import Manifest
 from .progress import Bar
-from .trees import is_inside, require_folder, walk
+from .trees import is_inside, require_folder, statuses
 
 # An object store cannot rename a folder, so this lies in one until it is whole.
 UNFINISHED = "labdata-unfinished"
@@ -30,8 +31,8 @@ class Place(Protocol):
 
     def manifest(self) -> Manifest | None: ...
 
-    def fetch(self, names: list[str], target: Path, bar: Bar) -> None:
-        """Copies, and checks each copy against its source."""
+    def fetch(self, sizes: Mapping[str, int], target: Path, bar: Bar) -> dict[str, str]:
+        """Copies, and checks each copy against its source. Returns the checksums of those that it has read back."""
 
 
 class Folder:
@@ -41,17 +42,16 @@ class Folder:
     def __str__(self) -> str:
         return str(self.path)
 
-    def listing(self) -> dict[str, Listed]:
-        return {each.name: Listed(each.size, str(each.modified_ns), each.changed_ns) for each in walk(self.path)}
+    def listing(self, empty: list[str] | None = None) -> dict[str, Listed]:
+        found = statuses(self.path, [] if empty is None else empty)
+        return {name: Listed(each.st_size, str(each.st_mtime_ns), each.st_ctime_ns) for name, each in found}
 
     def manifest(self) -> Manifest | None:
         require_folder(self.path)
         return Manifest.of(self.path)
 
-    def fetch(self, names: list[str], target: Path, bar: Bar) -> None:
-        for name in names:
-            with files.aside(target / name, target.parent) as draft:
-                files.copy(self.path / name, draft, bar)
+    def fetch(self, sizes: Mapping[str, int], target: Path, bar: Bar) -> dict[str, str]:
+        return bulk.copy(self.path, sizes, target, bar)
 
 
 class Remote:
@@ -84,8 +84,10 @@ class Remote:
         content = self.read(manifest.NAME)
         return Manifest.parse(content, self) if content else None
 
-    def fetch(self, names: list[str], target: Path, bar: Bar) -> None:
-        copy(self.address, str(target), names, bar)
+    def fetch(self, sizes: Mapping[str, int], target: Path, bar: Bar) -> dict[str, str]:
+        with uncached.dropping(target):
+            copy(self.address, str(target), list(sizes), bar)
+        return {}
 
     def damage(self, listed: Manifest, bar: Bar) -> list[str]:
         """Read back in full, since a store's own hash of a large object is only what its uploader claimed."""
@@ -120,17 +122,18 @@ class Archived:
         record = self.archive.find(self.prefix + manifest.NAME)
         return Manifest.parse(b"".join(self.archive.pieces(record)), self) if record else None
 
-    def fetch(self, names: list[str], target: Path, bar: Bar) -> None:
-        for name in names:
-            self.archive.get(self.prefix + name, target / name, bar)
+    def fetch(self, sizes: Mapping[str, int], target: Path, bar: Bar) -> dict[str, str]:
+        digests = parallel.each(lambda name: self.archive.get(self.prefix + name, target / name, bar), list(sizes))
+        return dict(zip(sizes, digests, strict=True))
 
     def damage(self, listed: Manifest, bar: Bar) -> list[str]:
-        wrong = []
-        for name, entry in listed.entries.items():
-            record = self.archive.find(self.prefix + name)
-            if not record or self.archive.checksum(record, bar) != entry["sha256"]:
-                wrong.append(f"{name} {'has other contents than its checksum says' if record else 'is missing'}")
-        return wrong
+        def fault(name: str) -> str | None:
+            if not (record := self.archive.find(self.prefix + name)):
+                return f"{name} is missing"
+            is_right = self.archive.checksum(record, bar) == listed.entries[name]["sha256"]
+            return None if is_right else f"{name} has other contents than its checksum says"
+
+        return list(filter(None, parallel.each(fault, list(listed.entries))))
 
 
 def place(written: str) -> Folder | Remote | Archived:

@@ -4,15 +4,20 @@ import fnmatch
 import os
 import re
 import stat
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from . import parallel
 from .access import OPEN, Access, access_of, restrict, way_to
 from .failures import Failure, WrongInput
 from .progress import alive
+
+# A look at a file that takes this long has asked a server. After so many in a row, a folder's other files go together.
+_SLOW_SECONDS, _MOST_SLOW = 0.0002, 32
 
 
 class Found(NamedTuple):
@@ -47,17 +52,79 @@ def walk(top: Path, skip: Callable[[str], bool] = lambda _: False, empty: list[s
     yield from _Walk(top, skip, [] if empty is None else empty).into("", OPEN, ())
 
 
+def one_file(path: Path) -> list[Found]:
+    """As a walk of its folder finds it, or nothing if it is gone."""
+    require_folder(path.parent)
+    only = [path.name] if os.path.lexists(path) else []
+    return list(_Walk(path.parent, lambda _: False, []).into("", OPEN, (), only))
+
+
+def statuses(top: Path, empty: list[str]) -> Iterator[tuple[str, os.stat_result]]:
+    """The files of `walk` in its order, without their access, and with as few round trips to a server as can be."""
+    require_folder(top)
+    yield from _statuses_under(f"{top}/", "", empty, ())
+
+
+def _statuses_under(
+    top: str, prefix: str, empty: list[str], above: tuple[str, ...]
+) -> Iterator[tuple[str, os.stat_result]]:
+    real, found = _real_path(folder := top + prefix, above), _statuses_in(folder)
+    if prefix and not found:
+        empty.append(prefix[:-1])
+    for own in sorted(found):
+        if stat.S_ISREG((status := found[own]).st_mode):
+            yield prefix + own, status
+        elif stat.S_ISDIR(status.st_mode):
+            yield from _statuses_under(top, f"{prefix}{own}/", empty, (*above, real))
+        else:
+            raise _special(folder + own)
+
+
+def _statuses_in(folder: str) -> dict[str, os.stat_result]:
+    """An NFS client fetches attributes along with the names only while it sees them being used, as by `ls -l`."""
+
+    def look(name: str) -> os.stat_result:
+        alive()
+        try:
+            return os.stat(folder + name)
+        except FileNotFoundError:
+            raise _gone(folder + name) from None
+
+    found, slow = {}, 0
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            started = time.monotonic()
+            found[entry.name] = look(entry.name)
+            slow = slow + 1 if time.monotonic() - started > _SLOW_SECONDS else 0
+            if slow == _MOST_SLOW:
+                break
+        rest = [entry.name for entry in entries]
+    return found | dict(zip(rest, parallel.each(look, rest), strict=True))
+
+
+def _real_path(folder: str, above: tuple[str, ...]) -> str:
+    if (real := os.path.realpath(folder)) in above:
+        raise Failure(f"{folder[:-1]} is a link to a folder above it, so the tree has no end. Remove the link.")
+    return real
+
+
+def _gone(path: str) -> Failure:
+    return Failure(f"{path} is gone, or is a link that leads nowhere. Mend or remove it.")
+
+
+def _special(path: str) -> Failure:
+    return Failure(f"{path} is a pipe, socket or device, which cannot be copied. Move it away.")
+
+
 @dataclass
 class _Walk:
     top: Path
     skip: Callable[[str], bool]
     empty: list[str]
 
-    def into(self, prefix: str, gate: Access, above: tuple[str, ...]) -> Iterator[Found]:
-        folder = f"{self.top}/{prefix}"
-        if (real := os.path.realpath(folder)) in above:
-            raise Failure(f"{folder[:-1]} is a link to a folder above it, so the tree has no end. Remove the link.")
-        gate, names = _both(gate, access_of(folder).as_gate()), sorted(os.listdir(folder))
+    def into(self, prefix: str, gate: Access, above: tuple[str, ...], only: list[str] | None = None) -> Iterator[Found]:
+        real = _real_path(folder := f"{self.top}/{prefix}", above)
+        gate, names = _both(gate, access_of(folder).as_gate()), sorted(os.listdir(folder)) if only is None else only
         if prefix and not names:
             self.empty.append(prefix[:-1])
         for own in names:
@@ -69,14 +136,14 @@ class _Walk:
                 if stat.S_ISLNK((status := os.lstat(path)).st_mode):
                     status, way = os.stat(path), gate.narrowed(way_to(Path(path), self.top))
             except FileNotFoundError:
-                raise Failure(f"{path} is gone, or is a link that leads nowhere. Mend or remove it.") from None
+                raise _gone(path) from None
             if stat.S_ISREG(status.st_mode):
                 access = _both(way, access_of(path, status))
                 yield Found(name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, access)
             elif stat.S_ISDIR(status.st_mode):
                 yield from self.into(f"{name}/", way, (*above, real))
             else:
-                raise Failure(f"{path} is a pipe, socket or device, which cannot be copied. Move it away.")
+                raise _special(path)
 
 
 # A million files have only a few modes between them.

@@ -17,7 +17,7 @@ def users_of(folder: Path) -> list[str]:
     inside, found = f"{folder.resolve()}/", []
     for process in (int(name) for name in os.listdir("/proc") if name.isdigit()):
         with suppress(OSError):
-            if process != os.getpid() and _uses(Path(f"/proc/{process}"), inside):
+            if process != os.getpid() and _uses(f"/proc/{process}", inside):
                 found.append(described(process))
     return found
 
@@ -37,12 +37,14 @@ def being_written(paths: Iterable[Path]) -> set[Path]:
     return found
 
 
-def _uses(process: Path, inside: str) -> bool:
-    for link in [process / "cwd", *(process / "fd").iterdir()]:
+def _uses(process: str, inside: str) -> bool:
+    """With strings, since a drain asks this of every process for each checkpoint, and `Path` would cost the most."""
+    for link in ["cwd", *(f"fd/{number}" for number in os.listdir(f"{process}/fd"))]:
         with suppress(OSError):
-            if f"{os.readlink(link)}/".startswith(inside):
+            if f"{os.readlink(f'{process}/{link}')}/".startswith(inside):
                 return True
-    return os.fsencode(f" {inside}") in (process / "maps").read_bytes()
+    with open(f"{process}/maps", "rb", buffering=0) as maps:
+        return os.fsencode(f" {inside}") in maps.read()
 
 
 def _parent_of(process: int) -> int:

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from .. import files
+from .. import files, parallel, uncached
 from ..failures import Failure, WrongInput, naming
 from ..locks import workshop
 from ..progress import UNSEEN, Bar, alive, note
 from ..settings import setting
 from . import protocol
 from .protocol import Record, Refusal, require_name
+from .upload import Upload
 
 _MOST_DRIVES_TRIED = 4
 
@@ -60,29 +61,43 @@ class Archive:
             yield record
 
     def put(self, source: Path, name: str, bar: Bar) -> bool:
-        """False if the archive had it whole. A drive that fails is left for another."""
-        size = source.stat().st_size
-        described = {"name": require_name(name), "bytes": size, "sha256": files.checksum(source)}
-        avoid: list[str] = []
-        while chosen := list(self.ask("POST", "place", **described, avoid=" ".join(avoid))):
-            query = described | {"slot": chosen[0]["slot"], "drive": chosen[0]["drive"]}
+        """False if the archive had it whole."""
+        upload = Upload(source, require_name(name), _key("write"))
+        if upload.size > files.CHUNK:
             try:
-                list(protocol.stream(chosen[0]["url"], _key("write"), "PUT", "file", query, _read(source, size, bar)))
+                if self._add(upload, bar):
+                    return True
+            except Refusal as refusal:
+                # The name is taken, or the server wants the checksum first. With that, it says what is wrong.
+                if refusal.status not in (400, 409):
+                    raise
+        upload.hash_first()
+        if self._add(upload, bar):
+            return True
+        record = self.require(name)
+        if self.checksum(record, bar) == upload.digest:
+            return False
+        note(f"{name} is damaged in the archive. Storing it again.")
+        drive = {"slot": record["slot"], "drive": record["drive"]}
+        upload.send(f"http://{urlsplit(record['url']).netloc}", drive, UNSEEN)
+        list(self.ask("POST", "commit", **upload.described, **drive))
+        return True
+
+    def _add(self, upload: Upload, bar: Bar) -> bool:
+        """False if the catalogue has it. A drive that fails is left for another."""
+        avoid: list[str] = []
+        while chosen := list(self.ask("POST", "place", **upload.described, avoid=" ".join(avoid))):
+            drive = {"slot": chosen[0]["slot"], "drive": chosen[0]["drive"]}
+            try:
+                upload.send(chosen[0]["url"], drive, bar)
             except Refusal as refusal:
                 avoid.append(chosen[0]["drive"])
                 if refusal.status < 500 or len(avoid) == _MOST_DRIVES_TRIED:
                     raise
             else:
-                list(self.ask("POST", "commit", **query))
+                list(self.ask("POST", "commit", **upload.described, **drive))
                 return True
-        record = self.require(name)
-        if self.checksum(record, bar) == described["sha256"]:
-            return False
-        note(f"{name} is damaged in the archive. Storing it again.")
-        query, server = described | {"slot": record["slot"], "drive": record["drive"]}, urlsplit(record["url"]).netloc
-        list(protocol.stream(f"http://{server}", _key("write"), "PUT", "file", query, _read(source, size, UNSEEN)))
-        list(self.ask("POST", "commit", **query))
-        return True
+        return False
 
     def checksum(self, record: Record, bar: Bar) -> str:
         """Of what its disk has."""
@@ -100,11 +115,16 @@ class Archive:
                     f"{record['name']} cannot be read from {place} (HTTP {answer.status}). See `labdata archive lost`."
                 )
             while piece := answer.read(files.CHUNK):
+                parallel.give_up_if_in_vain()
                 yield piece
 
-    def get(self, name: str, target: Path, bar: Bar) -> None:
-        """Goes on where an interrupted run stopped."""
-        record = self.require(name)
+    def get(self, name: str, target: Path, bar: Bar) -> str:
+        """Returns its checksum. Goes on where an interrupted run stopped."""
+        self._get(record := self.require(name), target, bar)
+        return str(record["sha256"])
+
+    def _get(self, record: Record, target: Path, bar: Bar) -> None:
+        name = record["name"]
         with workshop(target) as work:
             if os.path.lexists(target):
                 if not target.is_file() or files.checksum(target, bar) != record["sha256"]:
@@ -115,6 +135,7 @@ class Archive:
                 bar.add(file.tell())
                 for piece in self.pieces(record, file.tell()) if file.tell() < record["bytes"] else ():
                     bar.add(file.write(piece))
+                    uncached.drop(file.fileno())  # which also starts the writing, so the sync has little left
                 file.flush()
                 os.fsync(file.fileno())
             if draft.stat().st_size < record["bytes"]:
@@ -123,14 +144,3 @@ class Archive:
                 draft.unlink()
                 raise Failure(f"{name} came with other contents than its checksum says. Run again, and check its disk.")
             files.move(draft, target)
-
-
-def _read(source: Path, size: int, bar: Bar) -> Iterator[bytes]:
-    for piece in files.chunks(source):
-        size -= len(piece)
-        bar.add(len(piece))
-        if size < 0:
-            break
-        yield piece
-    if size:
-        raise Failure(f"{source} changed while it was sent. Run again once nothing writes to it.")

@@ -1,18 +1,19 @@
 """One server's disks. Files lie under their own names, so that they can be read with no software of ours."""
 
 import errno
+import io
 import json
 import os
 import secrets
 import subprocess
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 
-from .. import files
+from .. import blocks, files
 from ..failures import Failure, explain
 from .protocol import Record, Refusal
 
@@ -81,10 +82,10 @@ class Drive:
         for folder, _, names in os.walk(top := self.top / "files", onerror=fail):
             yield from filter(None, (self.describe(str(Path(folder, name).relative_to(top))) for name in names))
 
-    def store(self, name: str, pieces: Iterator[bytes], digest: str) -> None:
+    def store(self, name: str, body: io.BufferedIOBase, size: int, is_right: Callable[[str], bool]) -> None:
         draft, final = self.top / "incoming" / secrets.token_hex(16), self.top / "files" / name
         try:
-            if files.write(pieces, draft, sync=False) != digest:
+            if not (digest := blocks.receive(body, size, draft)) or not is_right(digest):
                 raise Refusal(400, f"{name} arrived with another checksum, so it changed or was cut short. Run again.")
             with open(draft, "rb") as file:
                 with suppress(OSError):

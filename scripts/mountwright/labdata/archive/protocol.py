@@ -5,17 +5,24 @@ import hashlib
 import hmac
 import http.client
 import json
+import socket
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode, urlsplit
 
 from ..failures import Failure, WrongInput
 from ..trees import is_inside
 
 MOST_SKEW_SECONDS = 900
+SEAL_BYTES = 32
 Record = dict[str, Any]
+
+
+class Body(NamedTuple):
+    length: int
+    send: Callable[[socket.socket], None]
 
 
 class Refusal(Failure):
@@ -36,6 +43,11 @@ def signature(key: str, method: str, target: str, moment: int) -> str:
     return f"labdata {moment}:{hmac.new(key.encode(), f'{method} {target} {moment}'.encode(), 'sha256').hexdigest()}"
 
 
+def seal(key: str, name: str, digest: str) -> bytes:
+    """Follows a file that was hashed as it was sent, so that its request has an empty `sha256`."""
+    return hmac.new(key.encode(), f"SEAL {name} {digest}".encode(), "sha256").digest()
+
+
 def link(server: str, slot: str, name: str, secret: str, expires: int) -> str:
     """As nginx's secure_link checks it. The secret comes last, so that the digest cannot be extended."""
     path = f"/files/{slot}/{name}"
@@ -45,7 +57,7 @@ def link(server: str, slot: str, name: str, secret: str, expires: int) -> str:
 
 @contextmanager
 def exchange(
-    method: str, url: str, headers: Mapping[str, str], body: Iterator[bytes] | None = None, seconds: float = 300
+    method: str, url: str, headers: Mapping[str, str], body: Body | None = None, seconds: float = 300
 ) -> Iterator[http.client.HTTPResponse]:
     """Never through a proxy, since the servers are on the lab's own network."""
     parts = urlsplit(url)
@@ -53,8 +65,10 @@ def exchange(
     try:
         connection.connect()
         connection.sock.settimeout(seconds)
-        try:  # noqa: SIM105
-            connection.request(method, f"{parts.path}?{parts.query}", body, dict(headers))
+        try:
+            connection.request(method, f"{parts.path}?{parts.query}", headers=dict(headers))
+            if body:
+                body.send(connection.sock)
         except (BrokenPipeError, ConnectionResetError):
             pass  # it may have said why it stopped listening
         yield connection.getresponse()
@@ -72,14 +86,14 @@ def stream(
     method: str,
     verb: str,
     query: Mapping[str, object],
-    body: Iterator[bytes] | None = None,
+    body: Body | None = None,
     seconds: float = 300,
 ) -> Iterator[Record]:
     """An answer is one JSON object on each line. The last says how it ended, so one that was cut short is known."""
     target = f"/v1/{verb}?{urlencode(query)}"
     headers = {
         "Authorization": signature(key, method, target, int(time.time())),
-        "Content-Length": str(query["bytes"] if body else 0),
+        "Content-Length": str(body.length if body else 0),
     }
     with exchange(method, server + target, headers, body, seconds) as answer:
         for line in answer:

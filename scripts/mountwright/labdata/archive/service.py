@@ -8,7 +8,7 @@ import sqlite3
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
@@ -17,7 +17,6 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from ..failures import Failure, explain
-from ..files import CHUNK
 from . import protocol
 from .catalogue import Catalogue
 from .drives import Drive, Shelf
@@ -121,13 +120,14 @@ class _Handler(BaseHTTPRequestHandler):
         return verbs[f"{self.command} {name}"]
 
     def _store(self, query: Query) -> list[Record]:
-        self._drive(query).store(query["name"], self._body(int(query["bytes"])), query["sha256"])
-        return []
+        def is_right(digest: str) -> bool:
+            if query["sha256"]:
+                return digest == query["sha256"]
+            right = protocol.seal(self.server.keys["write"], query["name"], digest)
+            return hmac.compare_digest(self.rfile.read(protocol.SEAL_BYTES), right)
 
-    def _body(self, left: int) -> Iterator[bytes]:
-        while left and (piece := self.rfile.read(min(left, CHUNK))):
-            left -= len(piece)
-            yield piece
+        self._drive(query).store(query["name"], self.rfile, int(query["bytes"]), is_right)
+        return []
 
 
 def _ending(error: Failure | OSError | sqlite3.Error) -> Record:

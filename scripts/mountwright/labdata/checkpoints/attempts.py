@@ -3,8 +3,11 @@
 import json
 import os
 import time
+from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -43,21 +46,41 @@ def from_slurm() -> Attempt:
     return Attempt(f"{job}.{number('SLURM_RESTART_COUNT')}", hosts, number("SLURM_JOB_START_TIME"))
 
 
-def restarted_at(local: Local, others: list[Local], top: Path) -> float:
-    """When a new try showed itself between a checkpoint's birth and its ranks' last write, which so overwrote it."""
-    start = local.begun_at + SKEW_SECONDS
-    end = max((each.modified_ns / 1e9 for each in local.found if names.is_of_a_rank(each.name)), default=0)
-    if end <= start:
-        return 0
-    signs = [time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)]
-    for log in top.rglob("events.out.tfevents.*"):
-        with suppress(OSError):
-            signs.append((files.born_ns(log) or 0) / 1e9)
-    for other in others:
-        if other.path.parent == local.path.parent and other is not local and names.is_step(other.name):
+@dataclass
+class Restarts:
+    """The signs of a new try in a run's folder. They are gathered once, and only if some save took long."""
+
+    top: Path
+    found: list[Local]
+
+    def during(self, local: Local) -> float:
+        """When one showed itself between a checkpoint's birth and its ranks' last write, which so overwrote it."""
+        start = local.begun_at + SKEW_SECONDS
+        end = max((each.modified_ns / 1e9 for each in local.found if names.is_of_a_rank(each.name)), default=0)
+        if end <= start:
+            return 0
+        beside = self._first_files.get(local.path.parent, [])
+        meanwhile = beside[bisect_left(beside, start, key=itemgetter(0)) : bisect_left(beside, end, key=itemgetter(0))]
+        signs = [*self._boot_and_logs, *(moment for moment, other in meanwhile if other is not local)]
+        return max((sign for sign in signs if start < sign < end), default=0)
+
+    @cached_property
+    def _boot_and_logs(self) -> list[float]:
+        signs = [time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)]
+        for log in self.top.rglob("events.out.tfevents.*"):
+            with suppress(OSError):
+                signs.append((files.born_ns(log) or 0) / 1e9)
+        return signs
+
+    @cached_property
+    def _first_files(self) -> dict[Path, list[tuple[float, Local]]]:
+        """When each checkpoint's first file was opened, in order, by the folder that it lies in."""
+        by_folder: dict[Path, list[tuple[float, Local]]] = {}
+        for local in (each for each in self.found if names.is_step(each.name)):
             with suppress(Failure, OSError):
-                signs += map(other.opened_at, other.found[:1])
-    return max((sign for sign in signs if start < sign < end), default=0)
+                opened = [(local.opened_at(first), local) for first in local.found[:1]]
+                by_folder.setdefault(local.path.parent, []).extend(opened)
+        return {folder: sorted(opened, key=itemgetter(0)) for folder, opened in by_folder.items()}
 
 
 class Journal:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from .. import files, manifest
-from ..trees import Found, walk
+from ..trees import Found, one_file, walk
 from . import names
 
 _DEEPEST = 6
@@ -36,9 +36,10 @@ class Local:
         return self.path.stem if self.is_file else self.path.name
 
     def listing(self, empty: list[str] | None = None) -> list[Found]:
+        if self.is_file:
+            return one_file(self.path)
+
         def is_other(name: str) -> bool:
-            if self.is_file:
-                return name != self.path.name
             if self.is_loose:
                 return not _is_loose(self.path / name)
             return name == manifest.NAME  # one that was copied back from the pool has that

@@ -3,7 +3,7 @@
 import hashlib
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -35,12 +35,14 @@ class Matcher:
     reading: Reading
     attempt: Attempt
     host: str
-    known: list[Held]
-    """The run's saves, oldest first."""
+    namesakes: list[Held]
+    """The run's saves of its name, oldest first."""
+    last_before: Callable[[float], Held | None]
+    """The newest resumable save that was written by then."""
 
     def __post_init__(self) -> None:
         self._local = self.reading.local
-        self._namesakes = [each for each in reversed(self.known) if each.save.name == self._local.name]
+        self._namesakes = self.namesakes[::-1]
         self._of_others = [each for each in self._namesakes if each.save.lead != self.host]
 
     def as_lead(self, own: Save, place: str) -> Match | Save:
@@ -132,10 +134,8 @@ class Matcher:
 
     def _like_the_last(self, own: Save) -> Save:
         """Where a writer does not say what a save consists of, the save before it does."""
-        earlier = [each for each in self.known if each.save.is_resumable and each.save.written_at <= own.written_at]
-        if not earlier:
+        if not (last := self.last_before(own.written_at)):
             return own
-        last = earlier[-1]
         if own.is_marked_only and self._was_joined(last) and not self._is_of_another_job(last.save):
             whole = self._data(name for name in last.manifest.entries if name[:-9] not in last.manifest.entries)
             if (data := self._data(own.expected)) and data < whole:

@@ -1,11 +1,13 @@
 """A run's folder in the shared pool. Hosts add their files to a hidden folder, which gets its name once it is whole."""
 
 import json
+import math
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
@@ -16,7 +18,7 @@ from ..locks import locked
 from ..manifest import Entry, Manifest
 from ..trees import walk
 from . import names
-from .saves import SKEW_SECONDS, Save, in_order
+from .saves import SKEW_SECONDS, Save, in_order, newest_first
 
 VERSION = 1
 
@@ -111,13 +113,27 @@ def name_aside(name: str, entry: Entry) -> str:
     return f"{name}.{entry['sha256'][:8]}"
 
 
-def held_in(folder: Path) -> Iterator[Held]:
+def held_at(folder: Path) -> Held | None:
     """One whose manifest is damaged stays where it is, and `latest` names it."""
+    with suppress(Failure):
+        if (found := Manifest.of(folder)) and found.kind == "checkpoint":
+            return Held(folder, found)
+    return None
+
+
+def _visible_in(folder: Path) -> list[str]:
     # Listing it also makes an NFS client drop what it remembers of the folder.
-    for name in sorted(os.listdir(folder)) if folder.is_dir() else ():
-        with suppress(Failure):
-            if not name.startswith(".") and (found := Manifest.of(folder / name)) and found.kind == "checkpoint":
-                yield Held(folder / name, found)
+    return [name for name in os.listdir(folder) if name[0] != "."] if folder.is_dir() else []
+
+
+def held_in(folder: Path) -> Iterator[Held]:
+    return filter(None, (held_at(folder / name) for name in sorted(_visible_in(folder))))
+
+
+def _refresh(folder: Path) -> None:
+    """Opening a folder makes an NFS client ask whether it has changed."""
+    with suppress(FileNotFoundError):
+        os.close(os.open(folder, os.O_RDONLY | os.O_DIRECTORY))
 
 
 def oldest_first(found: list[Held]) -> list[Held]:
@@ -131,6 +147,8 @@ class Pool:
         self.incoming = self.own / "incoming"
         self.stored = self.own / "stored"
         """The manifests of those that went on to the store, for hosts that have yet to let go of their files."""
+        self._seen: dict[Path, dict[str, Save]] = {stage: {} for stage in (self.incoming, folder, self.stored)}
+        """The save in each folder of each stage. It only says where to look: what counts is read anew."""
 
     def locked(self) -> AbstractContextManager[None]:
         return locked(self.own / "lock", str(self.folder))
@@ -154,6 +172,47 @@ class Pool:
         """At any stage, oldest first. It needs the lock, since saves move between the stages."""
         return oldest_first([each for folder in (self.incoming, self.folder, self.stored) for each in held_in(folder)])
 
+    def find(self, save: Save) -> Held | None:
+        """Wherever it is by now. It needs the lock."""
+        usual = {self.incoming: [save.id], self.folder: [save.name, f"{save.name}.{save.id}"], self.stored: [save.id]}
+        for stage, folders in usual.items():
+            _refresh(stage)
+            for held in filter(None, (held_at(stage / name) for name in folders)):
+                if held.save.id == save.id:
+                    return held
+        return next((each for stage in usual for each in held_in(stage) if each.save.id == save.id), None)
+
+    def namesakes(self, name: str) -> list[Held]:
+        """At any stage, oldest first. It needs the lock."""
+        self._look_again()
+        likely = {
+            stage / folder for stage, seen in self._seen.items() for folder, save in seen.items() if save.name == name
+        }
+        found = filter(None, map(held_at, sorted(likely | {self.folder / name})))
+        return oldest_first([each for each in found if each.save.name == name])
+
+    def last_before(self, moment: float) -> Held | None:
+        """The newest resumable save that was written by then, of those that `namesakes` has just seen."""
+        return next(self._newest_first(list(self._seen), moment), None)
+
+    def _newest_first(self, stages: list[Path], until: float = math.inf) -> Iterator[Held]:
+        for save in newest_first(chain.from_iterable(self._seen[stage].values() for stage in stages)):
+            if save.is_resumable and save.written_at <= until:
+                likely = (stage / name for stage in stages for name, each in self._seen[stage].items() if each is save)
+                yield from filter(None, map(held_at, likely))
+
+    def _look_again(self) -> None:
+        """Reads only the manifests of new folders, so that a long run costs no more for each checkpoint."""
+        for stage, seen in self._seen.items():
+            there = set(_visible_in(stage))
+            for name in seen.keys() - there:
+                del seen[name]
+            for held in filter(None, [held_at(stage / name) for name in there - seen.keys()]):
+                seen[held.folder.name] = held.save
+                # It may have left its name to a later save.
+                if held.folder != (named := self.folder / held.save.name) and (later := held_at(named)):
+                    self._seen[self.folder][named.name] = later.save
+
     def announce(self, save: Save, share: Held | None, allowed: Access, scratch: Path) -> Held:
         """From here on, other hosts know that their files of this save are complete. It needs the lock."""
         folder, entries = (share.folder, share.manifest.entries) if share else (self.incoming / save.id, {})
@@ -173,9 +232,7 @@ class Pool:
     @contextmanager
     def changing(self, save: Save, scratch: Path) -> Iterator[Held]:
         with self.locked():
-            places = (self.incoming, self.folder, self.stored)
-            held = next((each for folder in places for each in held_in(folder) if each.save.id == save.id), None)
-            if not held:
+            if not (held := self.find(save)):
                 raise Failure(f"{save.name} was removed from {self.folder} while it was drained. Run again.")
             before = held.manifest.encoded()
             yield held
@@ -188,8 +245,9 @@ class Pool:
 
     def _give_name(self, held: Held) -> None:
         """An earlier save of the same name moves aside, and ages like any other."""
+        _refresh(self.folder)
         final = self.folder / held.save.name
-        earlier = next((each for each in held_in(self.folder) if each.folder == final), None)
+        earlier = held_at(final)
         if earlier and earlier.save.written_at < held.save.written_at:
             files.move(final, final.with_name(f"{final.name}.{earlier.save.id}"))
         if os.path.lexists(final):
@@ -199,7 +257,8 @@ class Pool:
 
     def _point_at_newest(self, scratch: Path) -> None:
         """So that DeepSpeed and Megatron can be given the pool itself to load from."""
-        for newest in self.whole()[-1:]:
+        self._look_again()
+        for newest in islice((each for each in self._newest_first([self.folder]) if not each.lacking), 1):
             for name, text in newest.save.pointer.items() if newest.folder.name == newest.save.name else ():
                 path = self.folder / name
                 if not os.path.lexists(path) or (path.is_file() and path.read_bytes() != os.fsencode(text)):

@@ -20,23 +20,23 @@ class References:
         """From the links and `latest` files under `top`, and from the newest saves."""
         # By the last name alone, since a trainer may work in another folder or in a container.
         self._names = {Path(path).name for save in saves for path in save.refers_to}
-        self._links: list[tuple[Path, Path]] = []
+        self._links: dict[Path, list[Path]] = {}
+        """By each folder that they lead to or into."""
         self._pointers: list[tuple[Path, str]] = []
         for path in _paths_in(top):
             with suppress(FileNotFoundError):
                 if path.is_symlink():
-                    self._links.append((path, Path(os.path.realpath(path))))
+                    for reached in (target := Path(os.path.realpath(path)), *target.parents):
+                        self._links.setdefault(reached, []).append(path)
                 elif path.is_file() and names.is_pointer(path.name, path.stat().st_size):
                     self._pointers.append((path, os.fsdecode(path.read_bytes()).strip()))
 
     def hold(self, checkpoint: Path) -> bool:
-        linked = (target for link, target in self._links if not link.is_relative_to(checkpoint))
-        pointed = (text for pointer, text in self._pointers if not pointer.is_relative_to(checkpoint))
-        return (
-            checkpoint.name in self._names
-            or any(target.is_relative_to(checkpoint) for target in linked)
-            or any(_is_named(checkpoint, text) for text in pointed)
-        )
+        name = checkpoint.name
+        likely = ((pointer, text) for pointer, text in self._pointers if name in text or text.isdecimal())
+        pointers = [pointer for pointer, text in likely if _is_named(checkpoint, text)]
+        referrers = [*self._links.get(checkpoint, ()), *pointers]
+        return name in self._names or any(not each.is_relative_to(checkpoint) for each in referrers)
 
 
 def _paths_in(top: Path) -> Iterator[Path]:

@@ -12,7 +12,7 @@ from ..failures import Failure
 from ..locks import locked
 from ..places import Folder, Remote
 from . import names, to_store
-from .attempts import Attempt, Journal, restarted_at
+from .attempts import Attempt, Journal, Restarts
 from .local import Local, behind_links, folders_in, locals_in
 from .matching import Mismatch
 from .pool import Answer, Held, Pool, held_in
@@ -73,8 +73,9 @@ class Run:
             places = [self.folder, *folders_in(self.folder / LEFT)]
             found = [each for place in places for each in locals_in(place, self.options.marker)]
             parts: list[Part] = []
+            restarts = Restarts(self.folder, found)
             for local in found:
-                self._try("read", local, partial(self._read, local, found, journal, parts))
+                self._try("read", local, partial(self._read, local, restarts, journal, parts))
             journal.save()
             self.try_step("answer", self.folder, partial(self._answer, journal, found, looked_at))
             known = [held.save for held in held_in(self.pool.incoming)]
@@ -104,14 +105,14 @@ class Run:
 
         self.try_step(step, local.path, unless_changed)
 
-    def _read(self, local: Local, found: list[Local], journal: Journal, parts: list[Part]) -> None:
+    def _read(self, local: Local, restarts: Restarts, journal: Journal, parts: list[Part]) -> None:
         if local.is_only_notes(self.options.marker):
             return
         attempt = journal.attempt_at(max(map(local.arrived_at, local.found)))
         ranks = [local.folder / each.name for each in local.found if names.is_of_a_rank(each.name)]
         reading = Reading(local, self.options.marker, max(attempt.since, journal.rewritten_after(ranks)))
         if not attempt.since:
-            reading.begun_at = max(reading.begun_at, restarted_at(local, found, self.folder))
+            reading.begun_at = max(reading.begun_at, restarts.during(local))
         if not attempt.id and not journal.current.id:
             attempt = self.options.attempt  # for `--hosts 1`
         elif attempt != journal.current:
@@ -208,9 +209,9 @@ class Run:
                 waiting.is_harmless = True
 
     def _let_go(self, current: Attempt) -> None:
-        order = [save.id for save in in_order(held.save for _, held in self._delivered)]
+        order = {save.id: index for index, save in enumerate(in_order(held.save for _, held in self._delivered))}
         resumable = [each for each in self._delivered if each[1].save.is_resumable]
-        resumable.sort(key=lambda each: order.index(each[1].save.id))
+        resumable.sort(key=lambda each: order[each[1].save.id])
         # Each folder may be a trainer's own, unless its job has ended.
         live = [(part, held) for part, held in resumable if current.id in ("", part.attempt.id)]
         newest = {part.local.path.parent: held.save for part, held in live}
@@ -224,7 +225,7 @@ class Run:
 
     def _let_go_of(self, part: Part, held: Held) -> None:
         with self.pool.locked():  # it may have moved on, to make room for a later one
-            held = next((each for each in self.pool.everything() if each.save.id == held.save.id), held)
+            held = self.pool.find(held.save) or held
         if reason := part.let_go(held):
             self.waiting[part.local.path] = Waiting(reason, is_harmless=True)
         else:

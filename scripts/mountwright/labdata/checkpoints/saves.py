@@ -1,8 +1,10 @@
 """One save of a checkpoint, as the host that finished it describes it to the others."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 # By how much the clocks of two hosts may differ. No job crashes, starts and saves again that quickly.
@@ -40,6 +42,10 @@ class Save:
     refers_to: list[str] = field(default_factory=list)
     """Checkpoints that its trainer will read again, as it names them."""
 
+    @cached_property
+    def numbers(self) -> list[int]:
+        return numbers_in(self.name)
+
     def as_details(self) -> dict[str, Any]:
         rest = asdict(self)
         return {"save": {key: rest.pop(key) for key in _FIRST_KEYS}, "context": rest}
@@ -55,11 +61,16 @@ def numbers_in(name: str) -> list[int]:
     return [int(number) for number in re.findall("[0-9]+", name)]
 
 
+def newest_first(saves: Iterable[Save]) -> Iterator[Save]:
+    """Names decide only among saves of one moment, since a rollback or two slots lower the numbers."""
+    left = sorted(saves, key=attrgetter("written_at"))
+    while left:
+        moment = [left.pop()]
+        while left and moment[-1].written_at - left[-1].written_at <= _SAME_MOMENT_SECONDS:
+            moment.append(left.pop())
+        yield from sorted(moment, key=attrgetter("numbers"), reverse=True)
+
+
 def in_order(saves: Iterable[Save]) -> list[Save]:
-    """Oldest first. Names decide only among saves of one moment, since a rollback or two slots lower the numbers."""
-    moments: list[list[Save]] = []
-    for save in sorted(saves, key=lambda save: save.written_at):
-        if not moments or save.written_at - moments[-1][-1].written_at > _SAME_MOMENT_SECONDS:
-            moments.append([])
-        moments[-1].append(save)
-    return [save for moment in moments for save in sorted(moment, key=lambda save: numbers_in(save.name))]
+    """Oldest first."""
+    return list(newest_first(saves))[::-1]

@@ -5,12 +5,13 @@ import hashlib
 import os
 import shutil
 import socket
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from .. import files, progress
+from .. import files, parallel, progress
 from ..access import access_of, restrict, way_to
 from ..amounts import shown
 from ..failures import Failure, some
@@ -93,7 +94,7 @@ class Part:
         with suppress(Failure):
             copied = None if self.local.is_file else Manifest.of(self.folder)
         with self.pool.locked():
-            namesakes = [each for each in self.pool.everything() if each.save.name == self.local.name]
+            namesakes = self.pool.namesakes(self.local.name)
         for held in reversed(namesakes):
             times = {entry["origin"][2] for entry in held.manifest.entries.values() if "origin" in entry}
             is_copy = copied and copied.details.get("save") == held.manifest.details["save"]
@@ -123,7 +124,9 @@ class Part:
             return Match(self.pool.announce(found, matcher.share_of(found), allowed, scratch))
 
     def _matcher(self) -> Matcher:
-        return Matcher(self.reading, self.attempt, self.host, self.pool.everything())
+        return Matcher(
+            self.reading, self.attempt, self.host, self.pool.namesakes(self.local.name), self.pool.last_before
+        )
 
     def _answer(self, held: Held) -> None:
         for host in (self.host, *self.pool.hosts_without(held.save)):
@@ -172,8 +175,7 @@ class Part:
                     f"{save.name} has gone on to {held.stored_at} without {ready[0].name}. Copy that by hand."
                 )
             self._require_room(sum(own.size for own in ready))
-            # The expected files last, since they are what makes it whole.
-            self._copy(held, sorted(ready, key=lambda own: own.name in save.expected), of_the_lead, scratch)
+            self._copy(held, ready, of_the_lead, scratch)
         return len(ready) == len(due)
 
     def _require_room(self, needed: int) -> None:
@@ -194,20 +196,45 @@ class Part:
         self.local.listing(empty=folders)
         folders += [str(Path(own.name).parent) for own in due]
         copies: list[Copy] = []
-        with progress.bar(f"Draining {self.local.path}", sum(own.size for own in due)) as bar:
-            for own in due:
-                digest = files.copy(self.folder / own.name, path := scratch / str(len(copies)), bar)
-                status = (self.folder / own.name).stat()
-                if (status.st_size, status.st_mtime_ns) != (own.size, own.modified_ns):
-                    raise Unsound(f"{own.name} changed while it was copied")
-                restrict(path, self._way.narrowed(own.access))
-                entry = {"bytes": own.size, "sha256": digest, "origin": self._origin(own), "changed": own.changed_ns}
-                name = name_aside(own.name, entry) if own.name in self._stale else own.name
-                copies.append(Copy(name, path, entry, name in held.save.expected and name not in of_the_lead))
+        adding, drafts = threading.Lock(), {own.name: scratch / str(number) for number, own in enumerate(due)}
+
+        failed: list[BaseException] = []
+
+        def add() -> None:
+            if failed:  # a file that was to come first may be missing, so no later one may make it whole
+                raise failed[0]
+            try:
+                self._add(held, copies, folders, scratch)
+            except BaseException as failure:
+                failed.append(failure)
+                raise
+            copies.clear()
+            folders.clear()
+
+        def bring(own: Found) -> None:
+            entry = self._copy_one(own, drafts[own.name], bar)
+            name = name_aside(own.name, entry) if own.name in self._stale else own.name
+            with adding:
+                copies.append(Copy(name, drafts[own.name], entry, name in expected and name not in of_the_lead))
                 # Small files go together, since the whole manifest is written each time.
-                if own.size > files.CHUNK or len(copies) == _BATCH or own is due[-1]:
-                    self._add(held, copies, folders, scratch)
-                    copies, folders = [], []
+                if own.size > files.CHUNK or len(copies) == _BATCH:
+                    add()
+
+        expected = held.save.expected
+        with progress.bar(f"Draining {self.local.path}", sum(own.size for own in due)) as bar:
+            # The expected files last, since they are what makes it whole.
+            parallel.each(bring, [own for own in due if own.name not in expected])
+            parallel.each(bring, [own for own in due if own.name in expected])
+            if copies:
+                add()
+
+    def _copy_one(self, own: Found, draft: Path, bar: progress.Bar) -> Entry:
+        digest = files.copy(self.folder / own.name, draft, bar)
+        status = (self.folder / own.name).stat()
+        if (status.st_size, status.st_mtime_ns) != (own.size, own.modified_ns):
+            raise Unsound(f"{own.name} changed while it was copied")
+        restrict(draft, self._way.narrowed(own.access))
+        return {"bytes": own.size, "sha256": digest, "origin": self._origin(own), "changed": own.changed_ns}
 
     def _add(self, held: Held, copies: list[Copy], folders: list[str], scratch: Path) -> None:
         with self.pool.changing(held.save, scratch) as now:

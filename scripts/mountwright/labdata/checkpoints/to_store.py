@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from .. import files, manifest, places, progress, rclone
-from ..access import access_of, restrict, way_to
+from .. import files, manifest, parallel, places, progress, rclone
+from ..access import Access, access_of, restrict, way_to
 from ..failures import Failure, some
 from ..locks import try_lock, workshop
 from ..manifest import Manifest
@@ -37,7 +38,8 @@ def age(pool: Pool, store: Folder | Remote, keep: int) -> None:
 def make_room(pool: Pool, store: Folder | Remote | None, begun_at: float, ended_at: float) -> bool:
     """Frees the room of one save for a newer one with these times, whatever `keep` says. False if nothing can go."""
     older = oldest_first([each for each in held_in(pool.folder) if each.save.written_at < ended_at])
-    spare = [each for each in _unreferenced(pool, older) if each not in pool.whole()[-1:]]
+    newest = pool.whole()[-1:]
+    spare = [each for each in _unreferenced(pool, older) if each not in newest]
     return _store_one(pool, spare, store) or pool.drop_unfinished(begun_at) or _store_one(pool, older, store)
 
 
@@ -128,23 +130,28 @@ def _to_folder(held: Held, store: Folder) -> str:
         if os.path.lexists(final) and not _is_of(Manifest.of(final), held):
             continue
         with workshop(final) as work:
+            for leftover in work.glob(".labdata-*"):
+                leftover.unlink()
             target = final if final.exists() else work / "draft"
             target.mkdir(parents=True, exist_ok=True)
             due, folders, way = list(held.manifest.damage(target)), ["."], way_to(held.folder, final)
             access = {each.name: way.narrowed(each.access) for each in walk(held.folder, empty=folders)}
             copy_folders(held.folder, target, [*folders, *(str(Path(name).parent) for name in due)], way)
             with progress.bar(f"Storing {held.folder}", held.manifest.size) as bar:
-                for name in due:
-                    if files.copy(held.folder / name, work / "file", bar) != held.manifest.entries[name]["sha256"]:
-                        raise Failure(f"{held.folder / name} changed while it was stored, so it stays.")
-                    restrict(work / "file", access[name])
-                    files.move(work / "file", target / name)
+                parallel.each(partial(_store_file, held, access, work, target, bar), due)
             held.manifest.save(target)
             restrict(target / manifest.NAME, access[manifest.NAME])
             if target != final:
                 files.move(target, final)
         return str(final)
     raise _taken(held, store)
+
+
+def _store_file(held: Held, access: dict[str, Access], work: Path, target: Path, bar: progress.Bar, name: str) -> None:
+    with files.aside(target / name, work) as draft:
+        if files.copy(held.folder / name, draft, bar) != held.manifest.entries[name]["sha256"]:
+            raise Failure(f"{held.folder / name} changed while it was stored, so it stays.")
+        restrict(draft, access[name])
 
 
 def _to_remote(held: Held, store: Remote) -> str:

@@ -6,22 +6,22 @@ import os
 import tempfile
 from pathlib import Path
 
-from .. import files, manifest, progress
+from .. import files, manifest, parallel, progress, uncached
 from ..failures import Failure, WrongInput, some
 from ..locks import locked
 from ..manifest import Manifest
 from ..places import UNFINISHED, Folder, Listed, Place
-from ..trees import walk
+from ..trees import statuses
 from .cache import Cache, Copy
 
 
 def stage(source: Place, cache: Cache, recheck: bool) -> tuple[Copy, int]:
     """The copy, and a handle that keeps it from being evicted."""
-    listed, promised = source.listing(), source.manifest()
-    _require_whole(source, listed, promised)
-    empty = _empty_folders(source)
+    empty: list[str] = []  # a loader that numbers its classes by folder counts them too
+    listed = source.listing(empty) if isinstance(source, Folder) else source.listing()
+    _require_whole(source, listed, promised := source.manifest())
     state = json.dumps([str(source), sorted((name, each[:2]) for name, each in listed.items()), *empty])
-    wanted = {*listed, *empty, *(os.path.dirname(name) for name in listed)}
+    wanted = {*listed, *empty, *(name.rpartition("/")[0] for name in listed)}
     needed = sum(each.size for each in listed.values())
     digest = hashlib.sha256(state.encode()).hexdigest()
     while not _can_serve(cache.copy_for(digest), source, listed, wanted, recheck):
@@ -36,14 +36,6 @@ def stage(source: Place, cache: Cache, recheck: bool) -> tuple[Copy, int]:
         for name in empty:
             (copy.data / name).mkdir(parents=True, exist_ok=True)
     return copy, handle
-
-
-def _empty_folders(source: Place) -> list[str]:
-    """A loader that numbers its classes by folder counts them too."""
-    empty: list[str] = []
-    for _ in walk(source.path, empty=empty) if isinstance(source, Folder) else ():
-        pass
-    return empty
 
 
 def _can_serve(copy: Copy, source: Place, listed: dict[str, Listed], wanted: set[str], recheck: bool) -> bool:
@@ -92,7 +84,7 @@ def _require_whole(source: Place, listed: dict[str, Listed], promised: Manifest 
 
 
 def _stamps(folder: Path) -> dict[str, list[int]]:
-    return {each.name: [each.size, each.modified_ns] for each in walk(folder)}
+    return {name: [status.st_size, status.st_mtime_ns] for name, status in statuses(folder, [])}
 
 
 def _is_intact(copy: Copy, recheck: bool) -> bool:
@@ -113,7 +105,7 @@ def _fill(source: Place, copy: Copy, listed: dict[str, Listed], promised: Manife
     draft.mkdir(exist_ok=True)
     for leftover in copy.folder.glob(".labdata-*"):
         leftover.unlink()
-    homes = {name: copy.data if (copy.data / name).exists() else draft for name in listed}
+    served = {name for name in listed if (copy.data / name).exists()} if copy.data.exists() else set()
     found = _stamps(draft)
 
     def is_fetched(name: str) -> bool:
@@ -121,34 +113,47 @@ def _fill(source: Place, copy: Copy, listed: dict[str, Listed], promised: Manife
         size, modified_ns = found.get(name, (None, 0))
         return size == listed[name].size and modified_ns >= listed[name].changed_ns
 
-    due = [name for name in listed if homes[name] == draft and not is_fetched(name)]
-    with progress.bar(f"Staging {source}", sum(listed[name].size for name in due)) as bar:
-        source.fetch(due, draft, bar)
+    due = {name: each.size for name, each in listed.items() if name not in served and not is_fetched(name)}
+    with progress.bar(f"Staging {source}", sum(due.values())) as bar:
+        digests = source.fetch(due, draft, bar)
     if source.listing() != listed:
         files.remove_tree(draft)
         raise Failure(f"{source} changed while it was copied. Run again once nothing writes to it.")
-    kept = _verified(source, homes, promised)
-    for stray in _stamps(draft).keys() - listed.keys():
+    # What is not on the disk yet would be read back from memory.
+    uncached.sync_filesystem(draft)
+    homes = {name: copy.data if name in served else draft for name in listed}
+    kept = _verified(source, homes, digests, promised)
+    for stray in _names_in(draft) - listed.keys():
         (draft / stray).unlink()
     kept.save(copy.folder)
     if not copy.data.exists():
         files.move(draft, copy.data)
         return
     # File by file, since a job may be reading the rest.
-    for name in (name for name in listed if homes[name] == draft):
+    for name in (name for name in listed if name not in served):
         files.move(draft / name, copy.data / name)
 
 
-def _verified(source: Place, homes: dict[str, Path], promised: Manifest | None) -> Manifest:
+def _names_in(folder: Path) -> set[str]:
+    start = len(f"{folder}/")
+    return {f"{inner}/{name}"[start:] for inner, _, names in os.walk(folder) for name in names}
+
+
+def _verified(source: Place, homes: dict[str, Path], digests: dict[str, str], promised: Manifest | None) -> Manifest:
+    """`digests` are of the files that this run has read back already."""
+    if unread := [name for name in homes if name not in digests]:
+        with progress.bar("Verifying", sum((homes[name] / name).stat().st_size for name in unread)) as bar:
+            read = parallel.each(lambda name: files.checksum(homes[name] / name, bar), unread)
+        digests = digests | dict(zip(unread, read, strict=True))
     kept, wrong = Manifest("copy"), []
-    with progress.bar("Verifying", sum((home / name).stat().st_size for name, home in homes.items())) as bar:
-        for name, home in homes.items():
-            (path := home / name).chmod(0o444)
-            digest, status = files.checksum(path, bar), path.stat()
-            kept.entries[name] = {"bytes": status.st_size, "sha256": digest, "modified": status.st_mtime_ns}
-            if promised and name in promised.entries and promised.entries[name]["sha256"] != digest:
-                wrong.append(name)
-                path.unlink()
+    for name, home in homes.items():
+        progress.alive()
+        if (status := os.stat(path := f"{home}/{name}")).st_mode & 0o7777 != 0o444:
+            os.chmod(path, 0o444)
+        kept.entries[name] = {"bytes": status.st_size, "sha256": digests[name], "modified": status.st_mtime_ns}
+        if promised and name in promised.entries and promised.entries[name]["sha256"] != digests[name]:
+            wrong.append(name)
+            os.unlink(path)
     if wrong:
         raise Failure(
             f"{some(wrong)} came with other contents than {manifest.NAME} says. Run `labdata verify {source}`."
