@@ -13,7 +13,7 @@ _LOADER = DataLoader()
 
 
 class Role:
-    def __init__(self, name, host, **arguments):
+    def __init__(self, name, host, /, **arguments):
         self.name, self.folder = name, ROOT / "roles" / name
         self.variables = {
             "inventory_hostname": host,
