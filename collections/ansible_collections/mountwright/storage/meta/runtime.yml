@@ -43,6 +43,7 @@ plugin_routing:
     packages: {action_plugin: mountwright.storage.on_host}
     people: {action_plugin: mountwright.storage.on_host}
     preflight: {action_plugin: mountwright.storage.on_host}
+    purge: {action_plugin: mountwright.storage.on_host}
     replace_disk: {action_plugin: mountwright.storage.on_host}
     restore: {action_plugin: mountwright.storage.on_host}
     roce: {action_plugin: mountwright.storage.on_host}

@@ -9,6 +9,7 @@ from ..plugin_utils.core.history import origin_of
 from ..plugin_utils.core.problems import as_lines
 from ..plugin_utils.inventory.jobs import other_members
 from ..plugin_utils.inventory.loading import plan_inventory
+from ..plugin_utils.planner.purge import order_of
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -22,10 +23,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         new_disk = planned.new_disk(hosts) if job == "replace_disk" else {}
         restore = planned.restore(hosts) if job == "restore" else None
         uninstall = planned.uninstall(hosts) if job == "uninstall" else None
+        purge = None
+        if job == "purge" and planned.lab:
+            purge = order_of(planned.lab, planned.plan, planned.extra_vars, planned.problems)
         for line in as_lines(planned.problems.warnings_for(job)):
             self._display.warning(line)
         if errors := as_lines(planned.problems.errors):
             return {"failed": True, "msg": "\n".join(["Nothing was changed. Correct this first:", *errors])}
         others = other_members(planned.lab, planned.plan, hosts[0]) if job == "rejoin" and planned.lab else {}
-        jobs = {"others": others, "new_disk": new_disk, "restore": restore, "uninstall": uninstall}
+        jobs = {"others": others, "new_disk": new_disk, "restore": restore, "purge": purge, "uninstall": uninstall}
         return {"changed": False, "plan": planned.plan, "origin": origin_of(self, task_vars), **jobs}

@@ -28,6 +28,7 @@ from .kerberos.settings import Kerberos
 from .labdata.settings import DataTools, parse_data_tools
 from .people.cells import account_name, account_number
 from .people.sheets import Sheet
+from .people.write_group import spelt_out
 
 
 @dataclass
@@ -106,7 +107,7 @@ def parse_lab(declared: Declared, problems: Problems) -> Lab:
     lab = Lab(
         declared=declared,
         networks=reader.named(Network, declared.lab.get("lab_networks"), "lab_networks"),
-        shares=reader.named(Share, shares, "lab_shares"),
+        shares={name: spelt_out(share) for name, share in reader.named(Share, shares, "lab_shares").items()},
         hosts={name: _parse_host(name, values, Reader(problems, name)) for name, values in declared.hosts.items()},
     )
     lab.people = reader.entry(People, declared.lab.get("lab_people"), "lab_people") or People()

@@ -31,7 +31,7 @@ class Backup:
     """Their snapshots' IDs, the newest last."""
 
 
-def _seconds(written: str) -> float:
+def seconds(written: str) -> float:
     """Python 3.9 reads neither nanoseconds nor Z."""
     fraction = re.search(r"\.\d+", written)
     whole = datetime.fromisoformat(re.sub(r"\.\d+", "", written).replace("Z", "+00:00"))
@@ -56,11 +56,11 @@ def in_backup(repository: Repository) -> list[Backup]:
         if MANIFEST_TAG in tags and tag.startswith(OF_TAG)
     }
     logs: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
-    for each, tags in sorted(tagged, key=lambda pair: _seconds(pair[0]["time"])):
+    for each, tags in sorted(tagged, key=lambda pair: seconds(pair[0]["time"])):
         for tag in tags if AUDIT_TAG in tags else ():
             logs[tag.removeprefix(OF_TAG)] += (each["id"],)
     found = [
-        Backup(each["id"], _seconds(each["time"]), *manifests.get(each["id"], (None, False)), logs[each["id"]])
+        Backup(each["id"], seconds(each["time"]), *manifests.get(each["id"], (None, False)), logs[each["id"]])
         for each, tags in tagged
         if FILES_TAG in tags
     ]

@@ -24,7 +24,7 @@ def folder_of(share: PlannedShare) -> Folder:
     declared = share.declared
     is_read_only = declared.access == "read-only" and not declared.per_user
     per_user: PerUser = {"user_quota_bytes": declared.user_quota, "total_bytes": declared.quota, "home": declared.home}
-    return {
+    folder: Folder = {
         "share": share.name,
         "path": share.path,
         "volume": share.volume_mount or "",
@@ -36,6 +36,9 @@ def folder_of(share: PlannedShare) -> Folder:
         "quota_bytes": None if declared.per_user else declared.quota,
         "per_user": per_user if declared.per_user else None,
     }
+    if declared.write_group:
+        folder["is_write_group"] = True
+    return folder
 
 
 def with_numbers(folder: F, people: Sequence[Person], groups: Mapping[str, int]) -> F:

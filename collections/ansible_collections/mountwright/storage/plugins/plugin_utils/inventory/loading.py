@@ -34,6 +34,8 @@ from .resolver import VAULT_FIX, Resolver
 from .strict_loader import Loader
 from .unread_files import check_files
 
+_JOBS_WITHOUT_SWITCHES = ("status", "usage", "audit", "bench", "notify", "replace_disk", "restore", "purge", "uninstall")
+
 
 @dataclass
 class Planned:
@@ -88,7 +90,7 @@ class Planned:
             cages, reboots = (consented(self.extra_vars, name) for name in ("lab_disrupt", "lab_reboot"))
             check_switch_consent(self.plan, cages, reboots, self.problems)
             check_certificate_consent(self.plan, consented(self.extra_vars, "lab_certificate"), self.problems)
-            if job not in ("status", "usage", "audit", "bench", "replace_disk", "restore", "notify", "uninstall"):
+            if job not in _JOBS_WITHOUT_SWITCHES:
                 require_dell_collection(self.plan, hosts, self.problems)
             check_job(job, self.lab, self.plan, hosts, self.problems)
             address = self.extra_vars.get("lab_address")

@@ -18,8 +18,9 @@ from .encryption import plan_encryption
 from .groups import check_groups, check_variables
 from .kerberos import plan_kerberos
 from .monitoring import plan_monitoring
-from .people import check_totals, plan_accounts, plan_people, without_drains_of_leavers
+from .people import check_totals, check_write_groups, plan_accounts, plan_people, without_drains_of_leavers
 from .quotas import check_quotas_fit
+from .reservations import reserve_desktops
 from .storage import plan_storage
 from .switches import link_speeds, lossless_nics, plan_switches
 
@@ -37,6 +38,7 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
     links, shares = storage.ground.links, storage.ground.shares
     switches = plan_switches(lab, links, problems)
     check_totals(shares, people, problems)
+    check_write_groups(lab, storage.hosts, problems)
     check_quotas_fit(storage.ground, problems)
     speeds = link_speeds(switches, links, problems)
     hardening = plan_hardening(lab, storage.hosts, problems)
@@ -47,6 +49,7 @@ def make_plan(declared: Declared, problems: Problems) -> tuple[Lab, Plan]:
         if tools := plan_labdata(lab, host, storage.clusters, model_library_of(name, shares), problems):
             labdata[name] = without_drains_of_leavers(tools, name, people, problems)
     accounts = {name: own for name, host in storage.hosts.items() if (own := plan_accounts(lab, host, shares))}
+    reserve_desktops(lab, accounts, people, directory, problems)
     with_encryption: dict[str, HostStorage] = {
         name: {**host, "volumes": encryption[name]["volumes"]} for name, host in storage.hosts.items()
     }

@@ -15,6 +15,7 @@ LAB_VARIABLES = (
 )
 HOST_VARIABLES = (
     *("lab_links", "lab_volumes", "lab_drives", "lab_drives_encryption", "lab_state", "lab_staged", "lab_data"),
+    "lab_reserved_for",
     *(name for system in SYSTEMS for name in system.variables.of_hosts),
 )
 SWITCH_VARIABLES = ("lab_switch", "lab_staged")
@@ -26,8 +27,9 @@ SECRET_VARIABLES = (
 READ_VARIABLES = (*LAB_VARIABLES, *HOST_VARIABLES, *SWITCH_VARIABLES, *SECRET_VARIABLES, "lab_folder")
 _FOR_A_REJOIN = ("lab_host_key", "lab_address", "lab_first_user", "lab_admin_key", "lab_new_identity")
 _FOR_SWITCHES = ("lab_disrupt", "lab_reboot", "lab_certificate")
-_FOR_DATA = ("lab_erase", "lab_force_start", "lab_new_disk", "lab_leave_behind", "lab_restore", "lab_move")
-CONSENT_VARIABLES = (*_FOR_DATA, *_FOR_SWITCHES, *_FOR_A_REJOIN, "lab_uninstall")
+_FOR_DATA = ("lab_erase", "lab_force_start", "lab_new_disk", "lab_leave_behind")
+_FOR_VERBS = ("lab_restore", "lab_move", "lab_purge", "lab_uninstall")
+CONSENT_VARIABLES = (*_FOR_DATA, *_FOR_VERBS, *_FOR_SWITCHES, *_FOR_A_REJOIN)
 _CLOSE = 0.8
 
 

@@ -1,7 +1,7 @@
 """One mapping in an encrypted file of variables. The file is the user's, so the rest of its text stays as it is."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,24 @@ class VaultMapping:
             is_exact = False
         if not is_exact:  # as with an anchor that another variable shares
             raise self._not_plain()
+        return self._encrypted(edited)
+
+    def encrypted_without(self, keys: Collection[str]) -> bytes:
+        """The whole file, less the lines of these entries."""
+        text = self._text()
+        try:
+            edited, wanted = _without_entries(text, self.variable, keys), _load(text)
+            wanted[self.variable] = {
+                key: value for key, value in wanted[self.variable].items() if key not in keys
+            } or ""
+            is_exact = _load(edited) == wanted
+        except yaml.YAMLError:
+            is_exact = False
+        if not is_exact:
+            raise self._not_plain()
+        return self._encrypted(edited)
+
+    def _encrypted(self, edited: str) -> bytes:
         library, (label, password) = VaultLib(list(self.vault)), self.vault[0]
         if self.path.exists():
             content = self.path.read_bytes()
@@ -82,6 +100,16 @@ def _with_entries(text: str, variable: str, entries: Mapping[str, str]) -> str:
         edits.append((first.index, first.index, "".join(line + separator for line in added)))
     for start, end, new in sorted(edits, reverse=True):
         text = text[:start] + new + text[end:]
+    return text
+
+
+def _without_entries(text: str, variable: str, keys: Collection[str]) -> str:
+    document = yaml.compose(text, yaml.BaseLoader)
+    mapping = next(value for name, value in document.value if name.value == variable)
+    for key, value in reversed(mapping.value):
+        if key.value in keys:
+            end = len(text[: value.end_mark.index].rstrip())
+            text = text[: text.rfind("\n", 0, key.start_mark.index) + 1] + text[end:].partition("\n")[2]
     return text
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, TypedDict
 
-PersonState = Literal["active", "left"]
+PersonState = Literal["active", "left", "purged"]
 DirectoryType = Literal["rfc2307", "rfc2307bis", "ad"]
 
 
@@ -24,7 +24,12 @@ class Person(_FromDirectory):
     ssh_keys: list[str]
 
 
-class Accounts(TypedDict):
+class _Reserved(TypedDict, total=False):
+    reserved_for: list[str]
+    """The only groups that may log in."""
+
+
+class Accounts(_Reserved):
     admits: bool
     logins: bool
     home: str | None
@@ -45,3 +50,17 @@ class Directory(TypedDict):
     min_id: int
     quotas: dict[str, int | None]
     """0 is no limit, and None the share's."""
+
+
+class Leaver(TypedDict):
+    user: str
+    uid: int
+
+
+class Purge(TypedDict):
+    """What `mountwright people purge` was asked for."""
+
+    leavers: list[Leaver]
+    grace_days: int
+    without_backup: bool
+    with_local_homes: bool

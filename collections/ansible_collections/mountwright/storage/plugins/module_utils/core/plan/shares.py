@@ -20,7 +20,12 @@ class _FromPlaybook(TypedDict, total=False):
     """The UID that Ansible logs in with on the `publishers`, or zero unless they agree."""
 
 
-class Folder(_FromPlaybook):
+class _ForAGroup(TypedDict, total=False):
+    is_write_group: bool
+    """Whether `group` is to write, and everyone to read, all that the folder holds."""
+
+
+class Folder(_FromPlaybook, _ForAGroup):
     share: str
     path: str
     volume: str
