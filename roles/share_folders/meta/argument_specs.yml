@@ -34,6 +34,9 @@ argument_specs:
           mode:
             description: In octal.
             type: str
+          is_write_group:
+            description: Let C(group) write, and everyone read, what the folder already holds, except what is private.
+            type: bool
           administrator:
             description: The UID that gets a folder which has its default mode and belongs to root. Zero if not known.
             type: int

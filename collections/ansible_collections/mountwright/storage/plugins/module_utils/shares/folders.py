@@ -19,17 +19,20 @@ from ..core.records import Record
 from ..core.run import Run
 from ..core.wording import for_some
 from ..host.mount_table import mounted_at, mounts
-from . import counting, group_access, personal_folders, quotas
+from . import counting, group_access, personal_folders, quotas, write_group
 from .projects import Projects
 
 FIRST_PROJECT = 1_000_000  # clear of the small numbers that people pick by hand
 _OPEN_TO_ALL = 0o1777
+_UNFINISHED = -1
 
 
 class _Recorded(TypedDict, total=False):
     project: int
     tagged: bool
     default_mode: str | None
+    write_group: int | None
+    """The GID that the contents were handed to, or `_UNFINISHED`."""
 
 
 def converge(run: Run, folders: Sequence[Folder], people: list[Person], counter_unit: str = "") -> None:
@@ -39,6 +42,7 @@ def converge(run: Run, folders: Sequence[Folder], people: list[Person], counter_
         for folder in folders:
             if folder["volume"] == mount:
                 volume.keep_folder(folder)
+                volume.keep_write_group(folder)
                 volume.keep_quota(folder)
                 if folder.get("per_user"):
                     personal_folders.converge(run, folder, people, volume.projects)
@@ -163,6 +167,26 @@ class _Volume:
             group_access.keep(self.run, path, wanted)
         has_default_mode = not folder["mode"] and default is not None and wanted == int(folder["default_mode"], 8)
         self._keep_administrator(folder, found.st_uid, has_default_mode)
+
+    def keep_write_group(self, folder: Folder) -> None:
+        """The contents are walked once for each change, so that a mode which an owner sets afterwards stays."""
+        path, before = folder["path"], self._entry(folder).get("write_group")
+        wanted = _ownership(folder)[1] if folder.get("is_write_group") else None
+        if wanted == before:
+            return
+
+        def walk() -> None:
+            self._remember(folder, {"write_group": _UNFINISHED})
+            if wanted is None:
+                write_group.take_back(path, os.stat(path).st_mode if folder["group"] else 0)
+            else:
+                write_group.hand_over(self.run, path, wanted)
+            self._remember(folder, {"write_group": wanted})
+
+        if wanted is None:
+            self.run.do(f"stop making new files below {path} readable for all", walk)
+        else:
+            self.run.do(f"let group {wanted} write, and all read, what is not private in {path}", walk)
 
     def _keep_administrator(self, folder: Folder, owner: int, has_default_mode: bool) -> None:
         """Root is squashed, so a share that only its `writers` change belongs to the login that runs them."""

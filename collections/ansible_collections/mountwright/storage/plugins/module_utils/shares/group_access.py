@@ -19,6 +19,15 @@ def _acl(mode: int) -> bytes:
     return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", tag, bits, -1) for tag, bits in entries)
 
 
+def is_kept(path: str) -> bool:
+    """Whether the folder has a default ACL of our making."""
+    return _DEFAULT_ACL in os.listxattr(path) and os.getxattr(path, _DEFAULT_ACL) in map(_acl, range(8))
+
+
+def has_own_acl(path: str) -> bool:
+    return "system.posix_acl_access" in os.listxattr(path)
+
+
 def keep(run: Run, path: str, mode: int) -> None:
     """A default ACL of someone else's making stays."""
     try:
