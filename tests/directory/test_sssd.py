@@ -198,3 +198,12 @@ def test_verify_notices_an_sshd_that_takes_no_password(desktop, password, keyboa
     apply(Run())
     desktop.answer("sshd -T", f"passwordauthentication {password}\nkbdinteractiveauthentication {keyboard}\n")
     assert checked(logins=logins)["accounts"][0] == status
+
+
+def test_members_use_the_keys_in_their_folders_and_a_local_namesake_does_not(desktop):
+    host, rules = DESKTOP | {"links": {"people": "/shared/people"}}, "/etc/ssh/sshd_config.d/mountwright-people.conf"
+    people = [ADA, BO | {"state": "left"}, person("admin", 20009, gid=100)]
+    directory.converge(Run(), SETTINGS, host, people, GROUPS, FILES, "secret", [], False)
+    assert "\nMatch User ada\n" in Path(rules).read_text()
+    directory.converge(Run(), {}, {}, [], {}, FILES, "", [], False)
+    assert not os.path.exists(rules)

@@ -41,6 +41,8 @@ def test_people_get_accounts_keys_homes_and_links(desktop):
         "add the accounts of ada, bo",
         "update the groups vision",
         "set the SSH keys of ada",
+        "write /usr/local/lib/mountwright/key_command.py",
+        "write /usr/local/bin/add-ssh-key",
         f"write {DROP_IN}",
         "reload sshd, which ends no session",
         "make the local homes of ada, bo",
@@ -63,7 +65,20 @@ def test_a_link_follows_its_share_and_a_persons_own_folder_stays(desktop):
     apply(Run(), links={"work": "/shared/work"})
     os.unlink("/home/bo/work")
     os.mkdir("/home/bo/work")
-    assert desktop.converge(apply, links={"work": "/lab/work"}) == ["link ~/work to /lab/work for ada"]
+    assert desktop.converge(apply, links={"work": "/lab/work"})[-1] == "link ~/work to /lab/work for ada"
+    assert '"/lab/work/%u"' in Path(DROP_IN).read_text()
+
+
+def test_a_key_command_of_the_hosts_own_stays_in_force(desktop):
+    desktop.write("/etc/ssh/sshd_config", "AuthorizedKeysCommand /usr/bin/sss_ssh_authorizedkeys\n")
+    apply(run := Run(), links={"work": "/shared/work"})
+    assert "of its own, which stays" in run.warnings[0] and "AuthorizedKeysCommand" not in Path(DROP_IN).read_text()
+
+
+def test_a_link_in_place_of_a_persons_ssh_folder_is_not_followed(desktop):
+    apply(Run())
+    os.symlink("/shared/work/bo/.ssh", "/home/bo/.ssh")
+    assert verdicts(login_checks.of_host({"accounts": DESKTOP, "directory": None}))["logins"][0] == "ok"
 
 
 def test_a_leavers_key_goes_and_is_not_missed(desktop):

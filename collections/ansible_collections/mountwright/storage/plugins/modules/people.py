@@ -2,7 +2,7 @@ DOCUMENTATION = """
 module: people
 short_description: Internal. Keep the roster's accounts on a host
 description: >-
-  Refuses every clash before the first change. An account is locked, and never removed. Whoever is listed and not
+  Refuses every clash before the first change. An account is locked, and not removed. Whoever is listed and not
   active also loses their sessions, lingering services and staged copies.
 options:
   people:

@@ -1,9 +1,9 @@
-"""What the roster means for a host's account databases. Accounts are locked, and never removed."""
+"""What the roster means for a host's account databases. Accounts are locked, and only a purge removes one."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from ..core.plan.people import Accounts, Person
 from ..shares.personal_folders import changed_uid
@@ -14,6 +14,8 @@ from .passwords import Password, Passwords
 _MARK = ",,,,mountwright"
 _NO_LOGIN, _NO_HOME = "/usr/sbin/nologin", "/nonexistent"
 _LOCKED, _EXPIRED = Password("!"), "1"
+_TURNED_AWAY = "2"
+"""Also a day of expiry. It tells a reserved desktop from leaving, which costs the password."""
 _HASH = re.compile(r"\$(y|gy|7|2[aby]|6|5)\$[./A-Za-z0-9$=,]{20,300}")
 
 
@@ -71,6 +73,27 @@ def lock_leavers(databases: Databases, people: list[Person]) -> list[str]:
     return [user for user in sorted(ours(databases).keys() - active) if lock(user)]
 
 
+def is_locked(databases: Databases, user: str) -> bool:
+    """A removal that was cut short leaves no row in shadow."""
+    return user not in databases.shadow.rows or databases.shadow.rows[user][7:8] == [_EXPIRED]
+
+
+def is_turned_away(databases: Databases, user: str) -> bool:
+    return databases.shadow.rows.get(user, [])[7:8] == [_TURNED_AWAY]
+
+
+def drop(databases: Databases, users: list[str]) -> None:
+    """In memory, with their own groups and their places in all others, which a namesake would inherit."""
+    groups = databases.group.rows
+    personal = [user for user in users if user not in groups or groups[user][2] == databases.passwd.rows[user][2]]
+    for database in (databases.passwd, databases.shadow):
+        database.drop(users)
+    for database in (databases.group, databases.gshadow):
+        database.drop(personal)
+        for row in (row for row in database.lines if len(row) == 4):
+            row[3] = ",".join(member for member in row[3].split(",") if member not in users)
+
+
 def _secret(user: str, password: Password, expiry: str) -> list[str]:
     return [user, *password, "", "", "", "", expiry, ""]
 
@@ -78,15 +101,20 @@ def _secret(user: str, password: Password, expiry: str) -> list[str]:
 class Edits:
     """Applies the roster to the databases in memory, and notes whom that changes."""
 
-    def __init__(self, databases: Databases, host: Accounts, passwords: Passwords) -> None:
-        self.databases, self.host, self.passwords = databases, host, passwords
+    def __init__(
+        self, databases: Databases, host: Accounts, passwords: Passwords, barred: Collection[str] = ()
+    ) -> None:
+        self.databases, self.host, self.passwords, self.barred = databases, host, passwords, set(barred)
         self.done: dict[str, list[str]] = {}
 
     def apply(self, people: list[Person], groups: Mapping[str, int]) -> None:
         before, listed = ours(self.databases), {person["user"] for person in people}
         for person in people:
+            was_barred = is_turned_away(self.databases, person["user"])
             if self._account(person, person["state"] == "active"):
                 change = "update the accounts of" if person["user"] in before else "add the accounts of"
+                if person["user"] in before and was_barred != (person["user"] in self.barred):
+                    change = "take logins again from" if was_barred else "take no new logins from"
                 if person["user"] in self.passwords.replaced:
                     change = "replace the passwords that were changed here, of"
                 self.done.setdefault(change, []).append(person["user"])
@@ -100,10 +128,11 @@ class Edits:
         shell = (chosen if chosen != _NO_LOGIN else "/bin/bash") if logs_in else _NO_LOGIN
         name = " ".join(re.sub("[:,]", " ", person["name"]).split())
         password = self._password(user) if logs_in else _LOCKED
+        expiry = _TURNED_AWAY if user in self.barred else "" if is_active else _EXPIRED
         return any(
             [
                 databases.passwd.put([user, "x", number, number, name + _MARK, home, shell]),
-                databases.shadow.put(_secret(user, password, "" if is_active else _EXPIRED)),
+                databases.shadow.put(_secret(user, password, expiry)),
                 user not in databases.group.rows and self._group(user, number, []),
             ]
         )

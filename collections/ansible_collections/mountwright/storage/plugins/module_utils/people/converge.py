@@ -12,7 +12,7 @@ from ..core.run import Run
 from ..core.verdicts import Verdict
 from ..core.wording import for_some
 from ..shares import personal_folders
-from . import accounts, leavers, logins, passwords
+from . import accounts, leavers, logins, passwords, reservations
 from .databases import Databases, opened
 
 Part = Literal["all", "leavers", "rest"]
@@ -38,6 +38,9 @@ def converge(
         return
     users = [person for person in people if person["state"] == "active" and host["logins"]]
     with opened(run) as databases:
+        people = _without_purged(run, databases, people)
+        barred = reservations.turned_away(databases, users, host)
+        reservations.spare_login_from_roster(barred, host)
         # Check mode has named this already, and needs it in memory.
         _lock(Run(check_mode=True) if run.check_mode else run, databases, people)
         found = [*accounts.clashes(databases, people, groups), *accounts.bad_hashes(hashes or {})]
@@ -46,14 +49,26 @@ def converge(
             found = _clashes_on_shares(databases, people, host)
         if found:
             raise_all(["Leavers are locked out, and no other account was changed.", *found[:20]])
-        _edit(run, databases, people, groups, host, hashes)
-    logins.keep_keys(run, users, sshd_rules)
+        _edit(run, databases, people, groups, host, hashes, barred)
+    reservations.keep_notice(run, barred, host)
+    logins.keep_keys(run, users)
+    if sshd_rules is not None:
+        rules = sshd_rules + reservations.rules(barred) if users else ""
+        logins.keep_rules(run, rules, [person["user"] for person in users], host)
     logins.keep_local_folders(run, users, host)
     strangers = sorted((hashes or {}).keys() - {person["user"] for person in people})
     if people and strangers:
         run.warn(for_some("lab_password_hashes has users who are not in the roster:", strangers))
     if users and not staged and not run.check_mode:
         logins.require_keys_in_use(users[0]["user"])
+
+
+def _without_purged(run: Run, databases: Databases, people: list[Person]) -> list[Person]:
+    """A host that was off during a purge keeps the account, locked, until the purge is repeated."""
+    own = accounts.ours(databases)
+    if missed := [person["user"] for person in people if person["state"] == "purged" and person["user"] in own]:
+        run.warn(f"{for_some('This host missed the purge of', missed)}. Run `mountwright people purge` for them again.")
+    return [person for person in people if person["state"] != "purged" or person["user"] in own]
 
 
 def _edit(
@@ -63,9 +78,10 @@ def _edit(
     groups: dict[str, int],
     host: Accounts,
     hashes: dict[str, str] | None,
+    barred: list[str],
 ) -> None:
     record = passwords.load_record()
-    edits = accounts.Edits(databases, host, chosen := passwords.Passwords(hashes, record.entries))
+    edits = accounts.Edits(databases, host, chosen := passwords.Passwords(hashes, record.entries), barred)
     edits.apply(people, groups)
     changes = [for_some(*change) for change in edits.done.items()]
 
@@ -123,4 +139,6 @@ def check(people: list[Person], groups: dict[str, int], host: Accounts) -> Verdi
         return "warning", " ".join(trial.warnings)
     if not active:
         return "ok", "none of ours is open"
+    if reserved := host.get("reserved_for"):
+        return "ok", f"{len(active)} active, with logins only for {', '.join(reserved)}"
     return "ok", f"{len(active)} active, {'with' if host['logins'] else 'without'} logins"

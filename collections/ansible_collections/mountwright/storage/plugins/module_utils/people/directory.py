@@ -16,7 +16,7 @@ from ..core.run import Run
 from ..core.verdicts import verdict_of
 from ..core.wording import for_some
 from ..host import packages
-from . import accounts, directory_checks, directory_config, logins
+from . import accounts, directory_checks, directory_config, logins, reservations
 from .databases import Databases, opened
 
 
@@ -70,9 +70,12 @@ def converge(
 ) -> None:
     """No `people` means that the directory gave no answer. An empty `directory` takes SSSD's settings away."""
     if not directory:
+        if OwnedFiles(run, "directory").owns(directory_config.CONFIG) and not host.get("logins"):
+            logins.keep_rules(run, "", [], host)
         directory_config.remove(run)
         return
     compare(run, people, groups, [])
+    reservations.spare_login_from_directory(Databases(Path("/etc")), host)
     OwnedFiles(run, "directory").require_free(directory_config.CONFIG)
     packages.converge(run, names, start_services=False)
     directory_config.keep(run, files["config"], files["authority"], password, staged)
@@ -84,8 +87,11 @@ def converge(
             run.warn(f"{knows()[1]} Accounts and homes stay as they are.")
             return
     _hand_over(run, people, groups)
-    logins.keep_keys(run, [], "")
     users = [person for person in people if person["state"] == "active" and host["logins"]]
+    local = set(directory_config.local_logins())
+    logins.keep_keys(run, [])
+    logins.keep_rules(run, "", [each["user"] for each in users if each["user"] not in local], host)
+    reservations.keep_notice(run, [], host)
     for reason in logins.taken_folders(users, host):
         run.warn(reason)
     logins.keep_local_folders(run, [each for each in users if not logins.taken_folders([each], host)], host)

@@ -27,13 +27,17 @@ _START_TLS = b"0\x1d\x02\x01\x01w\x18\x80\x161.3.6.1.4.1.1466.20037"
 
 def of_host(plan: HostPlan, people: list[Person]) -> Iterator[Check]:
     if (directory := plan.get("directory")) and (accounts := plan["accounts"]):
-        yield "directory", "logins", partial(_logins, directory, accounts["logins"])
+        yield (
+            "directory",
+            "logins",
+            partial(_logins, accounts.get("reserved_for") or directory["groups"], accounts["logins"]),
+        )
         yield "directory", "servers", partial(_servers, directory)
         if people:
             yield "directory", "accounts", partial(_accounts, people, accounts["logins"])
 
 
-def _logins(directory: Directory, allows_logins: bool) -> Verdict:
+def _logins(admitted: list[str], allows_logins: bool) -> Verdict:
     if not systemd.active([SERVICE]) or not systemd.is_enabled(SERVICE):
         return "fault", f"{SERVICE} is not active and enabled. See its journal, or run site.yml."
     if not re.search(r"^passwd:\s*(files|compat)\b.*\bsss\b", read("/etc/nsswitch.conf"), re.MULTILINE):
@@ -42,7 +46,7 @@ def _logins(directory: Directory, allows_logins: bool) -> Verdict:
         return "fault", "PAM does not ask SSSD, so the groups limit nobody. Run `pam-auth-update --enable sss`."
     if not hides_local_logins():
         return "fault", "This host's own accounts have changed, and a namesake could log in as one. Run site.yml."
-    groups = ", ".join(directory["groups"])
+    groups = ", ".join(admitted)
     rule = f"simple_allow_groups = {groups}" if allows_logins else "access_provider = deny"
     if f"\n{rule}\n" not in read(CONFIG):
         return "fault", "SSSD lets in others than the inventory says. Run site.yml."

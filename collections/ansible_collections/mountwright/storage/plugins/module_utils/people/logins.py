@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import partial
 from pathlib import Path
 
@@ -14,14 +15,15 @@ from ..core.run import Run
 from ..core.wording import do_for_each
 from ..host import systemd
 from ..shares.personal_folders import make_private_folder
+from . import own_keys
 
 KEYS = Path("/etc/ssh/mountwright-keys")
 _SSHD = Path("/etc/ssh/sshd_config.d/mountwright-people.conf")
-_HOMES, _CACHES = Path("/home"), Path("/var/cache/mountwright")
+HOMES, CACHES = Path("/home"), Path("/var/cache/mountwright")
 
 
-def keep_keys(run: Run, people: list[Person], rules: str | None) -> None:
-    """Keys are kept on the desktop, since sshd cannot read a private folder on a share that squashes root."""
+def keep_keys(run: Run, people: list[Person]) -> None:
+    """The roster's keys are kept on the desktop, so they need no server."""
     wanted = {each["user"]: "".join(f"{key}\n" for key in each["ssh_keys"]) for each in people if each["ssh_keys"]}
     stale = {
         path.name: partial(keep_opaque, Run(), path, None) for path in sorted(KEYS.glob("*")) if path.name not in wanted
@@ -33,9 +35,23 @@ def keep_keys(run: Run, people: list[Person], rules: str | None) -> None:
         if read(KEYS / user) != text or has_drifted(KEYS / user)
     }
     do_for_each(run, "set the SSH keys of", outdated)
+
+
+def keep_rules(run: Run, rules: str, users: list[str], host: Accounts) -> None:
+    """sshd's `rules`, and those by which the `users` log in with keys that they have added themselves."""
+    if (more := own_keys.rules(users, host)) and _has_another_key_command():
+        run.warn("sshd has an AuthorizedKeysCommand of its own, which stays. So keys in people's folders are not used.")
+        more, users = "", []
+    own_keys.keep_programs(run, host if users else None)
     files = OwnedFiles(run, "people")
-    if rules is not None and (files.write(_SSHD, rules) if people else files.remove(_SSHD)):
+    if files.write(_SSHD, rules + more) if rules or more else files.remove(_SSHD):
         run.do("reload sshd, which ends no session", _reload_sshd)
+
+
+def _has_another_key_command() -> bool:
+    """From the files, since check mode cannot always run sshd."""
+    others = [Path("/etc/ssh/sshd_config"), *(path for path in _SSHD.parent.glob("*.conf") if path != _SSHD)]
+    return any(re.search(r'(?im)^[ \t]*AuthorizedKeysCommand[ \t=]+"?/', read(path)) for path in others)
 
 
 def _sshd(*options: str) -> Output:
@@ -69,7 +85,7 @@ def require_keys_in_use(user: str) -> None:
 
 def _local_folder(host: Accounts, user: str) -> Path:
     """With a home on a share, compile caches need a place on this disk instead."""
-    return (_CACHES if host["home"] else _HOMES) / user
+    return (CACHES if host["home"] else HOMES) / user
 
 
 def taken_folders(people: list[Person], host: Accounts) -> list[str]:

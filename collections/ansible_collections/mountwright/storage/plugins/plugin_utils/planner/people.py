@@ -1,5 +1,7 @@
 """People: their accounts on each host, and their folders in per-user shares."""
 
+from collections.abc import Mapping
+
 from ...module_utils.core.plan import people as planned
 from ...module_utils.core.plan.hosts import HostStorage
 from ...module_utils.core.plan.labdata import Labdata
@@ -7,6 +9,7 @@ from ..core.problems import Problems, suggest
 from ..core.spellings import format_size
 from ..ground.shares import PlannedShare
 from ..lab import Lab
+from ..people import write_group
 from ..people.roster import Person, people_in
 
 ROSTER = "lab_people.roster"
@@ -29,7 +32,7 @@ def plan_people(lab: Lab, problems: Problems) -> list[planned.Person]:
             "uid": person.uid,
             "name": person.name,
             "groups": list(person.groups),
-            "state": "active" if person.active else "left",
+            "state": "active" if person.active else "purged" if person.is_purged else "left",
             "quota_bytes": person.quota,
             "ssh_keys": list(person.ssh_keys),
         }
@@ -67,11 +70,26 @@ def check_totals(shares: list[PlannedShare], people: list[planned.Person], probl
         total, usual = share.declared.quota, share.declared.user_quota
         if not (share.volume_mount and share.declared.per_user and total):
             continue
-        limits = [usual if each["quota_bytes"] is None else each["quota_bytes"] for each in people]
+        limits = [
+            usual if each["quota_bytes"] is None else each["quota_bytes"]
+            for each in people
+            if each["state"] != "purged"
+        ]
         if not all(limits) or sum(filter(None, limits)) > total:
             reason = "XFS cannot nest quotas, and people's own allow more, so only `verify` watches this total"
             fix = "Lower `user_quota` if it must hold."
             problems.warn(f"lab_shares.{share.name}.quota", reason, fix, found=format_size(total), kind="only-watched")
+
+
+def check_write_groups(lab: Lab, hosts: Mapping[str, HostStorage], problems: Problems) -> None:
+    for name, share in lab.shares.items():
+        write_group.check(name, share, problems)
+    for host in hosts.values():
+        for mount in host["mounts"]:
+            if lab.shares[mount["share"]].write_group and "vers=4.1" in mount["options"] and "rw" in mount["options"]:
+                reason = "with NFS 4.1 a writer's umask narrows new files, so others may not read or write them"
+                path = f"lab_shares.{mount['share']}.write_group"
+                problems.warn(path, reason, "Use NFS 4.2, or `umask 002`.", host=host["name"])
 
 
 def without_drains_of_leavers(labdata: Labdata, host: str, people: list[planned.Person], problems: Problems) -> Labdata:
