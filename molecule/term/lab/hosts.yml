@@ -7,6 +7,7 @@ all:
     lab_people: {roster: group_vars/all/people.csv, groups: {ai101: 30001, vision: 30002}}
     lab_shares:
       models: {server: store-1, volume: pool, mount: /shared/models, writers: [spark-02]}
+      course: {server: store-1, volume: pool, mount: /shared/course, write_group: ai101}
       people: {server: store-1, volume: pool, mount: /shared/people, per_user: true, user_quota: 16 MiB}
   children:
     nfs_servers:
