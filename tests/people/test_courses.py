@@ -120,3 +120,9 @@ def test_only_the_operator_makes_staff(lab):
     assert course(lab, None, "bo")["leavers"] == ["kim"]
     for user in ("ida", "nemo"):
         assert "neither active in the roster nor new" in lab.refusal("user\nbo\n", "--staff", user)
+
+
+def test_a_course_locks_nobody_out_of_the_lab(lab):
+    course(lab, "ai101", "ida")
+    lab.take("user,state\nida,locked\nphd,locked\nprof,\n", "--group", "ai101")
+    assert (standing(lab, "ida"), standing(lab, "phd")) == (("active", "vision"), ("active", ""))

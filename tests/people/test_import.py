@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -91,10 +92,10 @@ def test_a_list_imports_as_it_comes_and_only_once(lab, kind):
     assert [word for word in named if word not in warned(report)] == []
     assert "Did you mean" not in warned(report)
     assert lab.roster.read_text().splitlines() == [
-        "user,uid,name,groups,state",
-        "ida,20001,Ida Berg,vision,",
-        "omar,20002,Omar Said,,left",
-        "kim,20003,Kim Roy,,",
+        "user,uid,name,groups,state,left_on",
+        "ida,20001,Ida Berg,vision,,",
+        f"omar,20002,Omar Said,,left,{datetime.now().astimezone():%Y-%m-%d}",
+        "kim,20003,Kim Roy,,,",
     ]
     assert lab.take(content)["changes"] == []
 

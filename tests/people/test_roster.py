@@ -139,7 +139,7 @@ def test_an_import_shows_first_keeps_leavers_and_never_reuses_a_uid(tmp_path):
     assert import_list(folder, "class.xlsx", "--yes")["written"]
     assert import_list(folder, "class.xlsx")["changes"] == []
     lines = roster.read_text().splitlines()
-    assert (lines[1].endswith("left;B12"), lines[3].startswith("cy;20003;'@SUM(1) Ö;")) == (True, True)
+    assert ("left;B12;2" in lines[1], lines[3].startswith("cy;20003;'@SUM(1) Ö;")) == (True, True)
 
     roster.write_text("\n".join([*lines[:3], "dee;20003"]))
     assert "given to cy" in InventoryOptions([str(folder)]).plan().problems.errors[0].message

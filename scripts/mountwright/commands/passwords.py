@@ -17,6 +17,7 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.load
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.overrides import definitions_for
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.resolver import VAULT_FIX
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.strict_loader import first_bytes
+from ansible_collections.mountwright.storage.plugins.plugin_utils.people import roster_file
 from ansible_collections.mountwright.storage.plugins.plugin_utils.people.first_passwords import (
     FOLDER,
     Mailing,
@@ -173,11 +174,28 @@ def _report(
         if lacking := [user for user in mailing.users if not addresses.get(user)]:
             note(f"The roster has no `email` for {some(lacking, 8)}.", "yellow")
     if mailings:
-        say(f"They work after this, with the vault password: {source.command('apply', '--tags', 'people')}")
+        say("A password is for a desktop's screen. SSH takes a key, which people add there with `add-ssh-key`.")
+        say(f"The passwords work after this, with the vault password: {source.command('apply', '--tags', 'people')}")
     if waiting:
         note("Nothing was written for these people. Pass --yes to write it.", "yellow")
     elif not mailings:
         say("Everyone has a password or an SSH key. To replace a password, pass --reset USER.")
+
+
+def forget(users: Sequence[str], planned: Planned) -> None:
+    """Takes their hashes out of the vault, so that whoever returns gets a new password."""
+    if not (planned.inventory and planned.lab):
+        return
+    values = [each.value for each in definitions_for(planned.inventory, "clients", HASHES)]
+    if not any(user in value for value in values if isinstance(value, Mapping) for user in users):
+        return
+    try:
+        path = _vault_file(planned.inventory, planned.lab.declared.folder)
+        hashes = VaultMapping(path, HASHES, VaultSecretsContext.current().secrets)
+        with roster_file.locked(path):
+            hashes.write(hashes.encrypted_without(users))
+    except Fault as fault:
+        raise Fault(f"Take {some(users, 8)} out of {HASHES} yourself, or mend this: {fault}") from None
 
 
 def warn_of_no_login(people: list[Person], planned: Planned, source: InventoryOptions, problems: Problems) -> None:

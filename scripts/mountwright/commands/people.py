@@ -17,12 +17,13 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.people import ROSTER, plan_people
 from mountwright import options
 from mountwright.answers import answer, refuse, require_plan, require_sound
-from mountwright.commands import passwords
+from mountwright.commands import passwords, purge
 from mountwright.commands.remote import split
 from mountwright.output import can_ask, note, print_table, say
 
-app = typer.Typer(no_args_is_help=True, help="Keep the roster, and make first passwords.")
+app = typer.Typer(no_args_is_help=True, help="Keep the roster, make first passwords, and purge leavers.")
 app.command("passwords")(passwords.make_passwords)
+app.command("purge")(purge.purge)
 
 _FIRST_GID = 30001
 

@@ -17,6 +17,7 @@ SYNONYMS = {
     "ssh_key": "sshkey sshkeys sshpublickey publickey pubkey key authorizedkey authorizedkeys",
     "state": "state status active",
     "listed_in": "listedin",
+    "left_on": "lefton",
     "first_name": "firstname givenname forename first",
     "last_name": "lastname surname familyname last",
     "email": "email emailaddress mail",
@@ -32,6 +33,8 @@ _WORDS: dict[State, tuple[str, ...]] = {"active": _ACTIVE, "left": _LEFT, "locke
 STATES = {word: meaning for meaning, words in _WORDS.items() for word in words}
 STAFF = "staff"
 """Active, whatever a list says. Only the roster can say so, and so it is not among `STATES`, which lists share."""
+PURGED = "purged"
+"""Has left, and has no folder and no account. Like `STAFF`, only the roster can say so."""
 # Users and groups that Debian or Ubuntu always have, and docker.
 _SYSTEM_NAMES = """
     adm audio backup bin cdrom daemon dialout dip disk docker fax floppy games input irc kmem kvm list lp mail man news
@@ -124,9 +127,15 @@ def _is_whole(kind: str, encoded: str) -> bool:
 def state(cell: str) -> State:
     if cell.lower() == STAFF:
         return "active"
+    if is_purged(cell):
+        return "left"
     if cell.lower() not in STATES:
         raise BadValue("this is not a state", "Write active or left; or staff or locked, which no import changes.")
     return STATES[cell.lower()]
+
+
+def is_purged(cell: str) -> bool:
+    return cell.lower() == PURGED
 
 
 def is_active(cell: str) -> bool:

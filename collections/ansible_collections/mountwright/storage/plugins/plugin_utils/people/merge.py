@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal
 
 from ..core.problems import Problems, some
@@ -132,6 +133,7 @@ class Merge:
         if not (reason := after.reason_to_stay() if group else ", ".join(after.courses)):
             self._set_membership(member.row, before, after)
             self._change(member, "state", "left", "leaves", "leaving")
+            self._set(member.row, "left_on", f"{datetime.now().astimezone():%Y-%m-%d}")
         elif after != before:
             self._set_membership(member.row, before, after)
             self._note(member, f"is out of {group or OWN_LIST}, and stays for {reason}")
@@ -202,6 +204,7 @@ class Merge:
 
     def _update(self, member: _Member, listed: Listed, listing: ClassList) -> None:
         user = member.record["user"]
+        locks = listed.state == "locked" and not self.rules.group  # a course has no say beyond its group
         if member.state == "locked":
             if listed.state == "active":
                 fix = "To lift the lock, change their state in the roster."
@@ -210,19 +213,23 @@ class Merge:
             self._update_cells(member, listed, listing)
             self._update_membership(member, listed)
             if member.state == "left":
-                self._change(member, "state", "active", "returns", "returning")
+                was_purged = cells.is_purged(member.record["state"])
+                change = "returns, to an empty folder" if was_purged else "returns"
+                self._change(member, "state", "active", change, "returning")
+                if member.record.get("left_on"):
+                    self._set(member.row, "left_on", "")
                 old, new = (names.key(each.get("name", "")) for each in (member.record, listed.record))
-                if not (old and old == new) and user not in self.rules.same_people:
+                if not (old and old == new) and user not in self.rules.same_people and not was_purged:
                     reason = "brings back a leaver, and no full name shows that it is the same person"
                     listing.table.warn(listed.row, reason, "Check that it is, since they get the old folder.", user)
         elif member.state == "left":
-            if listed.state == "locked":
+            if locks and not cells.is_purged(member.record["state"]):
                 self._change(member, "state", "locked", "is locked")
         elif self._only_adds_to(user):
             why = "as staff" if user in self.staff else "because of --add-only"
             reason = f"names someone who is not in the class, and who stays {why}"
             listing.table.warn(listed.row, reason, "To end their access, change their state in the roster.", user)
-        elif listed.state == "locked":
+        elif locks:
             self._change(member, "state", "locked", "leaves", "leaving")
         else:
             self._take_off_list(member)

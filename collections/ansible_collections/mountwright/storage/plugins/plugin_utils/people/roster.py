@@ -37,6 +37,7 @@ class Person:
     quota: int | None
     ssh_keys: tuple[str, ...]
     active: bool
+    is_purged: bool
 
 
 def read_roster(path: Path) -> Sheet:
@@ -143,6 +144,7 @@ def people_in(sheet: Sheet, setting: str, problems: Problems) -> list[Person]:
         values = [value for column in READERS for value in table.read(number, column, record.get(column, ""))]
         if len(values) < len(READERS):
             continue
+        values.append(cells.is_purged(record.get("state", "")))
         people.append(person := Person(number, *values))
         for column, value in (("user", person.user), ("uid", person.uid)):
             if (first := rows.setdefault(value, number)) != number:
