@@ -96,6 +96,8 @@ Keep them in a vault. |
 for all drives. Keep it in a vault. |
 | `lab_beegfs_id` | BeeGFS server | 1 to 65535, unique in `beegfs_meta` and in `beegfs_storage`, and fixed for life. \
 It is the number of the host's storage node. |
+| `lab_reserved_for` | host | The only groups whose members may log in at this desktop. \
+See [People](people.md#reserved-desktops). |
 | `lab_staged` | host | `true` installs and configures without activating, for containers and image builds. \
 Disks are left alone. The host is reported as staged, and `verify` fails on it. |"""
 

@@ -105,7 +105,7 @@ def _with_entries(text: str, variable: str, entries: Mapping[str, str]) -> str:
 
 def _without_entries(text: str, variable: str, keys: Collection[str]) -> str:
     document = yaml.compose(text, yaml.BaseLoader)
-    mapping = next(value for name, value in document.value if name.value == variable)
+    mapping = next(value for name, value in (document.value if document else ()) if name.value == variable)
     for key, value in reversed(mapping.value):
         if key.value in keys:
             end = len(text[: value.end_mark.index].rstrip())
