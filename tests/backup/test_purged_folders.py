@@ -7,7 +7,7 @@ import time
 import pytest
 
 from ansible_collections.mountwright.storage.plugins.module_utils.backup import job
-from ansible_collections.mountwright.storage.plugins.module_utils.changes.purge import serve
+from ansible_collections.mountwright.storage.plugins.module_utils.changes import purge as module
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.shares import quotas, removal
@@ -15,10 +15,17 @@ from ansible_collections.mountwright.storage.plugins.module_utils.shares import 
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture(autouse=True)
+def _config(server, monkeypatch):
+    monkeypatch.setattr(module, "CONFIG", server.folder / "config")
+
+
 def purge(server, check_mode=False, uid=5001, **consent):
     (server.folder / "config").write_text("#\n" + json.dumps(server.planned))
     asked = {"grace_days": 0, "without_backup": False, "with_local_homes": False} | consent
-    serve(run := Run(check_mode=check_mode), {"leavers": [{"user": "ada", "uid": uid}], **asked}, [server.share], False)
+    module.serve(
+        run := Run(check_mode=check_mode), {"leavers": [{"user": "ada", "uid": uid}], **asked}, [server.share], False
+    )
     return run
 
 

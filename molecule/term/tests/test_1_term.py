@@ -23,18 +23,8 @@ def apply(twin, *options):
 
 
 def ssh(twin, user, host):
-    words = [
-        "ssh",
-        "-F",
-        twin.ssh_config,
-        "-oBatchMode=yes",
-        "-i",
-        twin.folder / "student_key",
-        "-l",
-        user,
-        host,
-        "true",
-    ]
+    options = ["-oBatchMode=yes", "-oControlPath=none", f"-i{twin.folder}/student_key", f"-l{user}"]
+    words = ["ssh", "-F", twin.ssh_config, *options, host, "true"]
     return subprocess.run(words, input="", capture_output=True, text=True, timeout=90, check=False)
 
 

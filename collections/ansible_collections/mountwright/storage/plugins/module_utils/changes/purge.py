@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from ..backup import holding, keeping, origin, restic, sources
-from ..backup.config import as_planned
+from ..backup import config, holding, keeping, origin, restic, sources
+from ..backup.places import CONFIG
 from ..core.faults import Fault, raise_all
 from ..core.plan.backup import BackedUp
 from ..core.plan.people import Leaver, Purge
@@ -94,8 +94,8 @@ def _judge(share: BackedUp, leaver: Leaver, request: Purge) -> str:
         return _WAIVED
     changed = max(found.st_ctime for found in (os.lstat(path), *files.values()))
     try:
-        planned = as_planned()
-        if not any(each["share"] == share["share"] for each in planned["shares"]):
+        planned = config.as_planned() if CONFIG.exists() else None
+        if not planned or not any(each["share"] == share["share"] for each in planned["shares"]):
             raise Fault(f"This host does not back up {share['share']}.")
         with restic.opened(planned["target"], keeping.load(planned), share["share"]) as repository:
             return f"the backup {holding.holder(repository, leaver['user'], files, changed)} holds it"
