@@ -12,7 +12,7 @@ from ..core.run import Run
 from ..core.verdicts import Verdict
 from ..core.wording import for_some
 from ..shares import personal_folders
-from . import accounts, leavers, logins, passwords, reservations
+from . import accounts, containers, leavers, logins, passwords, reservations
 from .databases import Databases, opened
 
 Part = Literal["all", "leavers", "rest"]
@@ -42,7 +42,7 @@ def converge(
         barred = reservations.turned_away(databases, users, host)
         reservations.spare_login_from_roster(barred, host)
         # Check mode has named this already, and needs it in memory.
-        _lock(Run(check_mode=True) if run.check_mode else run, databases, people)
+        _lock(Run(check_mode=True) if run.check_mode else run, databases, people, host)
         found = [*accounts.clashes(databases, people, groups), *accounts.bad_hashes(hashes or {})]
         found = found or logins.taken_folders(users, host)
         if not found and not staged:
@@ -50,12 +50,14 @@ def converge(
         if found:
             raise_all(["Leavers are locked out, and no other account was changed.", *found[:20]])
         _edit(run, databases, people, groups, host, hashes, barred)
+        containers.give(run, databases, people, host)
     reservations.keep_notice(run, barred, host)
     logins.keep_keys(run, users)
     if sshd_rules is not None:
         rules = sshd_rules + reservations.rules(barred) if users else ""
         logins.keep_rules(run, rules, [person["user"] for person in users], host)
     logins.keep_local_folders(run, users, host)
+    containers.prepare_podman(run, people, host)
     strangers = sorted((hashes or {}).keys() - {person["user"] for person in people})
     if people and strangers:
         run.warn(for_some("lab_password_hashes has users who are not in the roster:", strangers))
@@ -107,15 +109,17 @@ def _clashes_on_shares(databases: Databases, people: list[Person], host: Account
 
 def _shut_out(run: Run, people: list[Person], host: Accounts, staged: bool) -> None:
     with opened(run) as databases:
-        _lock(run, databases, people if host["admits"] else [])
+        _lock(run, databases, people if host["admits"] else [], host)
     # An image that is being built may see the processes of the machine that builds it.
     if not staged:
         leavers.clear_out(run, databases, people, is_retired=not host["admits"])
+        containers.name_lingering_access(run, databases, people, host)
 
 
-def _lock(run: Run, databases: Databases, people: list[Person]) -> None:
+def _lock(run: Run, databases: Databases, people: list[Person], host: Accounts) -> None:
     if users := accounts.lock_leavers(databases, people):
         run.do(for_some("lock the accounts of", users), databases.publish)
+    containers.take_away(run, databases, people, host)
 
 
 def _is_more_to_do(

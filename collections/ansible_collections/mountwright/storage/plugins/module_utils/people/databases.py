@@ -51,14 +51,32 @@ class Database:
             self.found = text
 
 
+class Ranges(Database):
+    """subuid or subgid. A name may have several lines there, and a host may lack the file."""
+
+    def remove(self, lines: list[list[str]]) -> list[list[str]]:
+        """Returns those that were there."""
+        found = [fields for fields in lines if fields in self.lines]
+        self.lines = [fields for fields in self.lines if fields not in found]
+        self.rows = {fields[0]: fields for fields in reversed(self.lines)}
+        return found
+
+    def write(self) -> None:
+        if self.lines and not self.path.exists():
+            replace(self.path, "", 0o644)
+        super().write()
+
+
 class Databases:
     def __init__(self, etc: Path) -> None:
         self.shadow, self.gshadow = Database(etc / "shadow"), Database(etc / "gshadow")
         self.group, self.passwd = Database(etc / "group"), Database(etc / "passwd")
+        self.subuid = Ranges(etc / "subuid")
+        self.subordinate = self.subuid, Ranges(etc / "subgid")
 
     def write(self) -> None:
         # Secrets and groups before passwd, so that an interrupted run leaves no account that is half there.
-        for database in (self.shadow, self.gshadow, self.group, self.passwd):
+        for database in (self.shadow, self.gshadow, self.group, self.passwd, *self.subordinate):
             database.write()
 
     def publish(self) -> None:

@@ -226,6 +226,8 @@ class People(Entry):
     """Group name: GID."""
     directory: object = None
     """Instead of `roster`: an LDAP server or Active Directory that others run."""
+    podman: Flag = False
+    """Grant rootless Podman to everyone whose cell `containers` in the roster is empty."""
 
 
 class Monitoring(Entry):

@@ -16,6 +16,7 @@ SYNONYMS = {
     "quota": "quota diskquota storagequota limit",
     "ssh_key": "sshkey sshkeys sshpublickey publickey pubkey key authorizedkey authorizedkeys",
     "state": "state status active",
+    "containers": "containers container",
     "listed_in": "listedin",
     "left_on": "lefton",
     "first_name": "firstname givenname forename first",

@@ -218,6 +218,8 @@ class Merge:
                 self._change(member, "state", "active", change, "returning")
                 if member.record.get("left_on"):
                     self._set(member.row, "left_on", "")
+                if "docker" in member.record.get("containers", "").lower():
+                    self._change(member, "containers", "", "does not get Docker back")
                 old, new = (names.key(each.get("name", "")) for each in (member.record, listed.record))
                 if not (old and old == new) and user not in self.rules.same_people and not was_purged:
                     reason = "brings back a leaver, and no full name shows that it is the same person"

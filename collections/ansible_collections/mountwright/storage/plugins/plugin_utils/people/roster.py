@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ...module_utils.core.plan.people import Runtime
 from ..core.problems import NO_VALUE, Problems, nearest
 from ..core.spellings import BadValue
-from . import cells
+from . import cells, grants
 from .sheets import Row, Sheet, read_sheet
 
 READERS: dict[str, Callable[[str], Any]] = {
@@ -20,6 +21,8 @@ READERS: dict[str, Callable[[str], Any]] = {
     "ssh_key": cells.ssh_keys,
     "state": cells.is_active,
 }
+"""The columns that a class list may have too."""
+_ROSTER_READERS = READERS | {"containers": grants.runtimes}
 
 _FORMULA_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
 
@@ -37,6 +40,7 @@ class Person:
     quota: int | None
     ssh_keys: tuple[str, ...]
     active: bool
+    containers: tuple[Runtime, ...] | None
     is_purged: bool
 
 
@@ -112,7 +116,7 @@ class Table:
     def read(self, row: int, column: str, cell: str) -> tuple[Any, ...]:
         """The value in a tuple, which is empty after an error."""
         try:
-            return (READERS[column](cell),)
+            return (_ROSTER_READERS[column](cell),)
         except BadValue as bad:
             self.error(row, column, bad.reason, bad.fix, NO_VALUE if column == "ssh_key" else cell)
             return ()
@@ -125,7 +129,7 @@ def roster_table(sheet: Sheet, setting: str, problems: Problems) -> Table:
         if column and columns.setdefault(column, index) != index:
             reason = f"the column {sheet.header[columns[column]]} means {column} too"
             problems.error(setting, reason, "Rename or remove one of the two.", found=heading)
-        elif not column and (meant := nearest(heading, READERS, 0.8)):
+        elif not column and (meant := nearest(heading, _ROSTER_READERS, 0.8)):
             problems.warn(setting, "this column is not read", f"Did you mean {meant}?", found=heading, kind=meant)
     return Table(sheet, columns, setting, problems)
 
@@ -141,8 +145,8 @@ def people_in(sheet: Sheet, setting: str, problems: Problems) -> list[Person]:
     rows: dict[object, int] = {}
     for number, row in table.rows():
         record = table.record(row)
-        values = [value for column in READERS for value in table.read(number, column, record.get(column, ""))]
-        if len(values) < len(READERS):
+        values = [value for column in _ROSTER_READERS for value in table.read(number, column, record.get(column, ""))]
+        if len(values) < len(_ROSTER_READERS):
             continue
         values.append(cells.is_purged(record.get("state", "")))
         people.append(person := Person(number, *values))

@@ -26,18 +26,24 @@ def plan_people(lab: Lab, problems: Problems) -> list[planned.Person]:
     logins = {user for host, user in lab.declared.logins.items() if host not in lab.switches}
     for person in people:
         _check(lab, person, names, logins, problems)
-    return [
-        {
-            "user": person.user,
-            "uid": person.uid,
-            "name": person.name,
-            "groups": list(person.groups),
-            "state": "active" if person.active else "purged" if person.is_purged else "left",
-            "quota_bytes": person.quota,
-            "ssh_keys": list(person.ssh_keys),
-        }
-        for person in people
-    ]
+    return [_planned(person, lab.people.podman) for person in people]
+
+
+def _planned(person: Person, podman_by_default: bool) -> planned.Person:
+    entry: planned.Person = {
+        "user": person.user,
+        "uid": person.uid,
+        "name": person.name,
+        "groups": list(person.groups),
+        "state": "active" if person.active else "purged" if person.is_purged else "left",
+        "quota_bytes": person.quota,
+        "ssh_keys": list(person.ssh_keys),
+    }
+    if person.containers is not None:
+        entry["containers"] = list(person.containers)
+    elif podman_by_default:
+        entry["containers"] = ["podman"]
+    return entry
 
 
 def _check(lab: Lab, person: Person, groups_by_number: dict[int, str], logins: set[str], problems: Problems) -> None:
@@ -50,6 +56,8 @@ def _check(lab: Lab, person: Person, groups_by_number: dict[int, str], logins: s
             refuse("groups", "there is no such group", fix, group)
     if len(person.groups) > _MOST_GROUPS:
         refuse("groups", f"NFS carries only {_MOST_GROUPS} groups beside a person's own", "Drop some.", person.groups)
+    if len(person.groups) == _MOST_GROUPS and "docker" in (person.containers or ()):
+        refuse("containers", "the group docker is one more than NFS carries", "Drop one of their groups.", "docker")
     if person.user in lab.people_groups:
         refuse("user", "a group has this name, which the person's own group needs", "Rename one.", person.user)
     if group_name := groups_by_number.get(person.uid):

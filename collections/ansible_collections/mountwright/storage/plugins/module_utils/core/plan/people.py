@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, TypedDict
 
 PersonState = Literal["active", "left", "purged"]
+Runtime = Literal["docker", "podman"]
 DirectoryType = Literal["rfc2307", "rfc2307bis", "ad"]
 
 
@@ -13,7 +14,12 @@ class _FromDirectory(TypedDict, total=False):
     """A roster's people have a group of their own instead."""
 
 
-class Person(_FromDirectory):
+class _Grants(TypedDict, total=False):
+    containers: list[Runtime]
+    """Absent where the roster says nothing."""
+
+
+class Person(_FromDirectory, _Grants):
     user: str
     uid: int
     name: str
