@@ -17,5 +17,5 @@ all:
             pool: {mount: /srv/pool, raid: 1, disks: [/dev/disk/by-id/nvme-A, /dev/disk/by-id/nvme-B]}
     clients:
       hosts:
-        spark-02: {lab_nfs: {transport: tcp}}
+        spark-02: {lab_nfs: {transport: tcp}, lab_data: true}
         spark-03: {lab_nfs: {transport: tcp, nconnect: 2}}
