@@ -7,7 +7,7 @@ from ansible.plugins.action import ActionBase
 from ..plugin_utils.core.adapter import vault_secrets
 from ..plugin_utils.core.history import origin_of
 from ..plugin_utils.core.problems import as_lines
-from ..plugin_utils.inventory.jobs import other_members
+from ..plugin_utils.inventory.jobs import members
 from ..plugin_utils.inventory.loading import plan_inventory
 from ..plugin_utils.planner.purge import order_of
 
@@ -30,6 +30,6 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             self._display.warning(line)
         if errors := as_lines(planned.problems.errors):
             return {"failed": True, "msg": "\n".join(["Nothing was changed. Correct this first:", *errors])}
-        others = other_members(planned.lab, planned.plan, hosts[0]) if job == "rejoin" and planned.lab else {}
+        others = members(planned.lab, planned.plan) if job == "rejoin" and planned.lab else {}
         jobs = {"others": others, "new_disk": new_disk, "restore": restore, "purge": purge, "uninstall": uninstall}
         return {"changed": False, "plan": planned.plan, "origin": origin_of(self, task_vars), **jobs}

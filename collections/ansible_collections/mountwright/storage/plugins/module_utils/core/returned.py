@@ -15,6 +15,9 @@ from .verdicts import CheckResult
 
 class UntrustedKey(TypedDict):
     fingerprint: str
+    is_changed: bool
+    file: str
+    """In the host's /etc/ssh."""
     facts: str
     """What the operator needs to decide."""
 

@@ -1,6 +1,6 @@
 """Which hosts `rejoin` and `retire` may be run on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ...module_utils.core.plan.lab import Plan
 from ..core.problems import Problems, some
@@ -32,18 +32,38 @@ def check_job(job: str, lab: Lab, plan: Plan, hosts: Sequence[str], problems: Pr
         problems.error("lab_monitoring.notify", "it is not set, so nobody is told of alerts", fix)
     if job != "rejoin":
         return
-    if len(hosts) != 1 or not desktops:
-        problems.error("--limit", "a rejoin takes exactly one client", "Name it.", found=some(hosts))
-    elif any(hosts[0] in lab.group(group) for group in SERVER_GROUPS):
-        problems.error(
-            "--limit", "this host is a server", "Run site.yml on it, which finds its arrays.", found=hosts[0]
-        )
-    elif lab.hosts[hosts[0]].retired:
-        fix = "Make it active, and run site.yml on the servers first."
-        problems.error("lab_state", "the desktop is retired", fix, host=hosts[0])
+    if not hosts or len(desktops) != len(hosts):
+        problems.error("--limit", "a rejoin takes only clients", "Name them.", found=some(hosts))
+        return
+    for host in hosts:
+        if is_server(lab, host):
+            fix = "Run site.yml on it, which finds its arrays."
+            problems.error("--limit", "this host is a server", fix, found=host)
+        elif lab.hosts[host].retired:
+            fix = "Make it active, and run site.yml on the servers first."
+            problems.error("lab_state", "the desktop is retired", fix, host=host)
 
 
-def other_members(lab: Lab, plan: Plan, host: str) -> dict[str, list[str]]:
+def is_server(lab: Lab, host: str) -> bool:
+    return any(host in lab.group(group) for group in SERVER_GROUPS)
+
+
+def check_addresses(lab: Lab, hosts: Sequence[str], extra_vars: Mapping[str, object], problems: Problems) -> None:
+    """The temporary ones of a rejoin."""
+    given, for_one = extra_vars.get("lab_addresses") or {}, extra_vars.get("lab_address")
+    if not isinstance(given, Mapping) or (for_one and len(hosts) > 1):
+        fix = "Give each as --address HOST=ADDRESS, or in the mapping lab_addresses."
+        problems.error("lab_address", "several desktops need an address each", fix)
+        return
+    addresses = {host: address for host in hosts if (address := given.get(host, for_one))}
+    for host, address in addresses.items():
+        for other, own in lab.declared.addresses.items():
+            # One that is elsewhere for now may have swapped addresses with this one.
+            if other != host and (address == addresses[other] if other in addresses else address in (other, own)):
+                problems.error("lab_address", f"this is the address of {other}", "Check it.", found=address)
+
+
+def members(lab: Lab, plan: Plan) -> dict[str, list[str]]:
     """Each with its storage addresses. A management address may have gone to another machine by DHCP."""
-    links = {name: plan["hosts"][name]["links"] if name in plan["hosts"] else [] for name in lab.hosts if name != host}
+    links = {name: plan["hosts"][name]["links"] if name in plan["hosts"] else [] for name in lab.hosts}
     return {name: [link["address"].partition("/")[0] for link in own] for name, own in links.items()}

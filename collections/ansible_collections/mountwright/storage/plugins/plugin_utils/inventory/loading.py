@@ -28,7 +28,7 @@ from .guards import (
 )
 from .hosts_files import TooManyHosts
 from .inventory_files import StrictManager, load_inventory
-from .jobs import check_job
+from .jobs import check_addresses, check_job
 from .overrides import check_overrides
 from .resolver import VAULT_FIX, Resolver
 from .strict_loader import Loader
@@ -93,10 +93,7 @@ class Planned:
             if job not in _JOBS_WITHOUT_SWITCHES:
                 require_dell_collection(self.plan, hosts, self.problems)
             check_job(job, self.lab, self.plan, hosts, self.problems)
-            address = self.extra_vars.get("lab_address")
-            for other, own in self.lab.declared.addresses.items():
-                if address in (other, own) and other not in hosts:
-                    self.problems.error("lab_address", f"this is the address of {other}", "Check it.", found=address)
+            check_addresses(self.lab, hosts, self.extra_vars, self.problems)
 
 
 def plan_inventory(sources: Sequence[str], secrets: Sequence[object], roster_may_be_new: bool = False) -> Planned:

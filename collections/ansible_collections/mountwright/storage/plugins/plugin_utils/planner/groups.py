@@ -25,11 +25,12 @@ SECRET_VARIABLES = (
     *(name for system in SYSTEMS for name in system.variables.secrets),
 )
 READ_VARIABLES = (*LAB_VARIABLES, *HOST_VARIABLES, *SWITCH_VARIABLES, *SECRET_VARIABLES, "lab_folder")
-_FOR_A_REJOIN = ("lab_host_key", "lab_address", "lab_first_user", "lab_admin_key", "lab_new_identity")
+_FOR_A_REJOIN = ("lab_host_key", "lab_address", "lab_addresses", "lab_first_user", "lab_admin_key", "lab_new_identity")
 _FOR_SWITCHES = ("lab_disrupt", "lab_reboot", "lab_certificate")
 _FOR_DATA = ("lab_erase", "lab_force_start", "lab_new_disk", "lab_leave_behind")
 _FOR_VERBS = ("lab_restore", "lab_move", "lab_purge", "lab_uninstall")
-CONSENT_VARIABLES = (*_FOR_DATA, *_FOR_VERBS, *_FOR_SWITCHES, *_FOR_A_REJOIN)
+_FOR_A_REBOOT = ("lab_end_jobs", "lab_outage", "lab_at_once", "lab_wait", "lab_again_after")
+CONSENT_VARIABLES = (*_FOR_DATA, *_FOR_VERBS, *_FOR_SWITCHES, *_FOR_A_REJOIN, *_FOR_A_REBOOT)
 _CLOSE = 0.8
 
 
