@@ -18,7 +18,7 @@ CLOUD_INIT = "/etc/cloud/cloud.cfg.d/99-mountwright.cfg"
 
 
 def apply(run, name="spark-01", key=KEY, new_identity=True):
-    enrol(run, name, {"spark-02.lab.test": ["192.0.2.12"]}, "ops", key, new_identity)
+    enrol(run, name, {name: ["192.0.2.50"], "spark-02.lab.test": ["192.0.2.12"]}, "ops", key, new_identity)
 
 
 def give_address(host, address):

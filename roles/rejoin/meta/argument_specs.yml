@@ -5,7 +5,7 @@ argument_specs:
     description: The fingerprint of a new host key is read from the extra var C(lab_host_key) alone, or asked for.
     options:
       rejoin_others:
-        description: The lab's other members, each with its addresses.
+        description: The lab's members, each with its addresses. The desktop itself may be among them.
         type: dict
         required: true
       rejoin_address:

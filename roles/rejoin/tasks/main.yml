@@ -2,7 +2,8 @@
 - name: The host key is trusted
   mountwright.storage.trust:
     address: "{{ rejoin_address }}"
-    host_key: "{{ query('mountwright.storage.consent', 'lab_host_key') | join }}"
+    # The lookup takes this host's name off its own entry, and leaves those of other hosts as they are.
+    host_key: "{{ query('mountwright.storage.consent', 'lab_host_key') | reject('match', '.+:SHA256:') | first | default('') }}"
     admin_key: "{{ rejoin_admin_key }}"
   register: rejoin_trust
 

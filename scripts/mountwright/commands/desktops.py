@@ -1,11 +1,11 @@
-"""Take a desktop into the lab, and out of it."""
+"""Take desktops into the lab, and out of it."""
 
 import getpass
 import json
 import os
 import re
-import sys
 import tempfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -13,14 +13,20 @@ import typer
 
 from ansible_collections.mountwright.storage.plugins.action.trust import QUESTION
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.lab import Plan
-from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import suggest
+from ansible_collections.mountwright.storage.plugins.module_utils.core.returned import UntrustedKey
+from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import some, suggest
+from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.jobs import is_server
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.loading import Planned
 from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.retirement import Leftover, left_on
 from mountwright import options
+from mountwright.answers import require_plan
+from mountwright.commands.named_hosts import hosts_named
 from mountwright.commands.remote import Reach, finish, flags, reaches_hosts
-from mountwright.output import note, say
+from mountwright.output import can_ask, note, say
 from mountwright.results import Outcome
+
+_ANY = ""
 
 
 def plan_for_desktop(planned: Planned, host: str) -> Planned:
@@ -36,48 +42,116 @@ def plan_for_desktop(planned: Planned, host: str) -> Planned:
 def rejoin(
     reach: Reach,
     context: typer.Context,
-    host: options.Desktop,
+    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", help="Desktops or groups. '!HOST' leaves one out.")],
     address: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Where it is for now, if not at its own address.")
+        list[str] | None, typer.Option(metavar="[HOST=]ADDRESS", help="Where it is for now, if not at its own address.")
     ] = None,
-    host_key: Annotated[str | None, typer.Option(metavar="SHA256:...", help="Its new key's fingerprint.")] = None,
+    host_key: Annotated[
+        list[str] | None, typer.Option(metavar="[HOST=]SHA256:...", help="Its new key's fingerprint.")
+    ] = None,
     first_user: Annotated[
-        str | None, typer.Option(metavar="USER", help="The user that its set-up made, if not yours.")
+        str | None, typer.Option(metavar="USER", help="The user that their set-up made, if not yours.")
     ] = None,
-    ask_pass: Annotated[bool, typer.Option("--ask-pass", "-k", help="Ask for that user's password.")] = False,
+    ask_pass: Annotated[bool, typer.Option("--ask-pass", "-k", help="Ask once for that user's password.")] = False,
     password_file: Annotated[
         Path | None, typer.Option(exists=True, metavar="FILE", help="A file with that password.")
     ] = None,
     admin_key: options.AdminKey = None,
-    new_identity: Annotated[bool, typer.Option("--new-identity", help="Renew its host keys and machine ID.")] = False,
+    new_identity: Annotated[bool, typer.Option("--new-identity", help="Renew host keys and machine IDs.")] = False,
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """Take a freshly installed desktop to verified mounts. Changes no other host."""
+    """Take freshly installed desktops to verified mounts, side by side. Changes no other host."""
+    addresses, fingerprints = _by_host(address), _by_host(host_key)
     values = {
-        "lab_address": address,
-        "lab_host_key": host_key,
+        "lab_address": addresses.pop(_ANY, None),
+        "lab_addresses": addresses,
         "lab_first_user": first_user,
         "lab_admin_key": admin_key,
         "lab_new_identity": new_identity,
     }
     reach.source.extra_vars.append(json.dumps({variable: value for variable, value in values.items() if value}))
-    reach.check(host, "rejoin", plan_for_desktop(reach.source.plan(), host))
+    planned = reach.source.plan()
+    named = _desktops_named(planned, hosts, {"--address": addresses, "--host-key": fingerprints})
+    if not named:
+        require_plan(planned, reach.as_json, "rejoin")
+    reach.check(",".join(named), "rejoin", planned)
+    if can_ask() and _ANY not in fingerprints and (open_hosts := [each for each in named if each not in fingerprints]):
+        fingerprints |= _confirmed(reach.run("rejoin_keys", ",".join(open_hosts), quiet=True).untrusted)
+    reach.pass_on("--host-key", "lab_host_key", _as_consent(fingerprints))
     arguments = flags({"--check": check, "--diff": diff})
     if ask_pass or password_file:
         arguments.append(f"--extra-vars=@{_password_variables(reach, password_file, context)}")
-    # Nobody sees the playbook's own question, so it is declined there and asked here.
+    # Nobody sees the playbook's own question.
     reach.source.answers[re.escape(QUESTION)] = "no"
-    outcome = reach.run("rejoin", host, *arguments)
-    if (untrusted := outcome.untrusted.get(host)) and sys.stdin.isatty():
-        note(untrusted["facts"], "bold yellow")
-        if typer.confirm("Does it?", err=True):
-            reach.source.extra_vars.append(json.dumps({"lab_host_key": untrusted["fingerprint"]}))
-            outcome = reach.run("rejoin", host, *arguments)
+    outcome = reach.run("rejoin", ",".join(named), *arguments)
     for failure in outcome.failures:
         if "Permission denied (" in failure["message"]:
             failure["message"] += " Pass --ask-pass, and --first-user if the desktop's first user is not yours."
-    finish(outcome, reach, "Would change" if check else "Changes")
+    _finish_rejoin(reach, outcome, named, check)
+
+
+def _by_host(words: list[str] | None) -> dict[str, str]:
+    """Of HOST=VALUE. A value alone is for any host."""
+    pairs = (word.strip().rstrip("=").rpartition("=") for word in words or ())
+    return {host: value for host, _, value in pairs if value}
+
+
+def _desktops_named(planned: Planned, words: list[str], given: Mapping[str, Iterable[str]]) -> list[str]:
+    if not (lab := planned.lab):
+        return []
+    # A server that is named itself gets its own refusal later.
+    fit = [host for host in lab.group("clients") if host in words or not is_server(lab, host)]
+    named = hosts_named(planned, words, "HOST", fit, "client")
+    for option, hosts in given.items():
+        for host in sorted(set(hosts) - {_ANY, *named}):
+            planned.problems.error(option, "this host is not in the run", suggest(host, named), found=host)
+    return named
+
+
+def _as_consent(fingerprints: Mapping[str, str]) -> list[str]:
+    """The role takes the first entry that fits a host, so the one for any comes last."""
+    ordered = sorted(fingerprints.items(), reverse=True)
+    return [f"{host}:SHA256:{each.removeprefix('SHA256:')}".removeprefix(":") for host, each in ordered]
+
+
+def _confirmed(untrusted: Mapping[str, UntrustedKey]) -> dict[str, str]:
+    if not untrusted:
+        return {}
+    _show_keys(untrusted)
+    if not typer.confirm("Does it?", err=True):
+        return {}
+    return {host: key["fingerprint"] for host, key in untrusted.items()}
+
+
+def _show_keys(untrusted: Mapping[str, UntrustedKey]) -> None:
+    """Not as a Rich table, which would break a fingerprint across lines."""
+    width = max(map(len, untrusted))
+    note("Host keys that are not trusted yet", "bold")
+    for host, key in sorted(untrusted.items()):
+        news = "CHANGED" if key["is_changed"] else "unknown"
+        note(f"  {host:{width}}  {news}  {key['fingerprint']}  {key['file']}", "bold yellow")
+    if len({key["fingerprint"] for key in untrusted.values()}) < len(untrusted):
+        note("Some have the same key, as factory images do. --new-identity gives each its own.", "yellow")
+    note("At each desktop's screen, `ssh-keygen -lf /etc/ssh/FILE` must print the same for that file.")
+
+
+def _finish_rejoin(reach: Reach, outcome: Outcome, named: list[str], check: bool) -> None:
+    failed = {each["host"] for each in outcome.failures}
+    # One whose run was cut short has neither a failure nor checks.
+    verified = {each["host"] for each in outcome.checks if each["status"] != "off"} - failed
+    rejoined = [host for host in named if host in verified]
+    keys = [{"host": host, "fingerprint": key["fingerprint"]} for host, key in sorted(outcome.untrusted.items())]
+    try:
+        finish(outcome, reach, "Would change" if check else "Changes", {"rejoined": rejoined, "untrusted": keys})
+    finally:
+        if len(named) > 1 and not reach.as_json:
+            if outcome.untrusted:
+                _show_keys(outcome.untrusted)
+                note("Then pass --host-key HOST=SHA256:... for each.")
+            if not check:
+                left = [host for host in named if host not in verified]
+                say(f"Rejoined: {len(rejoined)} of {len(named)}." + (f" Not yet: {some(left, 200)}." if left else ""))
 
 
 def _password_variables(reach: Reach, file: Path | None, context: typer.Context) -> str:

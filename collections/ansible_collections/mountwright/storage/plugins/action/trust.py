@@ -7,11 +7,12 @@ from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ..module_utils.core.faults import Fault
+from ..module_utils.core.returned import UntrustedKey
 from ..module_utils.core.run import Run
 from ..module_utils.host.fingerprints import fingerprint
 from ..plugin_utils.core.ssh import Endpoint
 from ..plugin_utils.enrolment import known_hosts
-from ..plugin_utils.enrolment.trust import HostKey, admin_key
+from ..plugin_utils.enrolment.trust import HostKey, admin_key, file_on_host
 
 QUESTION = "Trust this host key? (yes/no)"
 
@@ -30,8 +31,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             key = HostKey(endpoint, address)
             if (keys := self._task.args.get("keys")) is not None:
                 run.do(f"file {len(keys)} host keys under {key.alias}", lambda: key.accept(list(keys)))
-            else:
+            elif not self._task.args.get("only_look"):
                 self._settle(run, host, key)
+            elif not key.is_trusted():
+                run.result["untrusted"] = _untrusted(host, key, key.offered())
         except (Fault, OSError) as error:
             return run.outcome(False) | {"failed": True, "msg": str(error)}
         for warning in run.warnings:
@@ -63,16 +66,21 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         run.result["ssh_arguments"] = key.ssh_arguments()
 
     def _ask(self, run: Run, host: str, key: HostKey, offered: str) -> None:
-        kind = offered.split()[0].removeprefix("ssh-").partition("-")[0]
-        news = "a CHANGED" if known_hosts.keys_of(key.file, key.alias) else "an unknown"
-        facts = (
-            f"{host} shows {news} host key: {fingerprint(offered)}\n"
-            f"At its screen, this must print the same: ssh-keygen -lf /etc/ssh/ssh_host_{kind}_key.pub"
-        )
+        untrusted = _untrusted(host, key, offered)
+        facts = untrusted["facts"]
         try:
             answer = self._display.prompt_until(f"{facts}\n{QUESTION}", seconds=600)
         except AnsibleError:
             answer = b""
         if answer.strip().lower() not in (b"y", b"yes"):
-            run.result["untrusted"] = {"fingerprint": fingerprint(offered), "facts": facts}
+            run.result["untrusted"] = untrusted
             raise Fault(f"{facts}\nIf it does, give it as --host-key (with ansible-playbook: -e lab_host_key=).")
+
+
+def _untrusted(host: str, key: HostKey, offered: str) -> UntrustedKey:
+    is_changed, file = bool(known_hosts.keys_of(key.file, key.alias)), file_on_host(offered)
+    facts = (
+        f"{host} shows {'a CHANGED' if is_changed else 'an unknown'} host key: {fingerprint(offered)}\n"
+        f"At its screen, this must print the same: ssh-keygen -lf /etc/ssh/{file}"
+    )
+    return {"fingerprint": fingerprint(offered), "is_changed": is_changed, "file": file, "facts": facts}

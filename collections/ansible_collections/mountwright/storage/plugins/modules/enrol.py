@@ -9,7 +9,7 @@ options:
     type: str
     required: true
   others:
-    description: The other members, each with its addresses.
+    description: The lab's members, each with its addresses. The host itself may be among them.
     type: dict
     required: true
   admin:

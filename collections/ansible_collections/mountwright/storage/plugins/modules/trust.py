@@ -13,6 +13,9 @@ options:
   admin_key:
     description: The public key to install.
     type: path
+  only_look:
+    description: Ask nothing and store nothing, and return a key that is not trusted as C(untrusted).
+    type: bool
   keys:
     description: Keys that are already trusted, to be filed instead of those that are there.
     type: list

@@ -20,28 +20,32 @@ from ..host import fingerprints, systemd
 from ..net import network
 from ..systems.nfs import identity as nfs_identity
 from ..verify import preflight
+from .turns import in_turn
 
 _RECORD = Path("/var/lib/mountwright/identity.json")
 
 
 def enrol(run: Run, name: str, others: dict[str, list[str]], admin: str, key: str, new_identity: bool) -> None:
-    """`others` has the lab's other members, each with its addresses."""
+    """`others` has the lab's members, each with its addresses."""
     preflight.inspect(run, staged=False)
-    addresses = (
-        [own.partition("/")[0] for each in network.devices().values() for own in each.addresses]
-        if installed("ip")
-        else []
-    )
+    # Two names of one run may lead to this machine. The second then finds the first one's.
+    with in_turn(Path("/etc")):
+        _require_nobody_else(run, name, {other: own for other, own in others.items() if other != name})
+        if key:
+            _admit(run, admin, key)
+        if not re.fullmatch(r"[0-9.]+", name):
+            _rename(run, name if len(name) <= 64 else name.partition(".")[0])
+        if new_identity:
+            _renew(run, name)
+    run.result["host_keys"] = fingerprints.host_keys()
+
+
+def _require_nobody_else(run: Run, name: str, others: dict[str, list[str]]) -> None:
+    devices = network.devices().values() if installed("ip") else ()
+    addresses = [own.partition("/")[0] for each in devices for own in each.addresses]
     if reason := who_else(others, nfs_identity.member_name(), socket.gethostname(), addresses):
         run.result["is_another"] = True
         raise Fault(f"The machine reached is not a new {name}: {reason}. Nothing was changed; check the address.")
-    if key:
-        _admit(run, admin, key)
-    if not re.fullmatch(r"[0-9.]+", name):
-        _rename(run, name if len(name) <= 64 else name.partition(".")[0])
-    if new_identity:
-        _renew(run, name)
-    run.result["host_keys"] = fingerprints.host_keys()
 
 
 def who_else(others: dict[str, list[str]], set_up_as: str | None, hostname: str, addresses: list[str]) -> str | None:

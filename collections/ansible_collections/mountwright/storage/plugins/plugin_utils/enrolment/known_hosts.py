@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from ...module_utils.core.files import replace
+from ...module_utils.enrolment.turns import in_turn
 
 
 def _hashed(name: str, salt: bytes) -> str:
@@ -44,8 +45,9 @@ def is_shared(path: Path, name: str, key: str) -> bool:
 
 def replace_entry(path: Path, name: str, keys: list[str], hash_names: bool) -> None:
     real, name = path.resolve(), name.lower()
-    text = "".join(_without(line, name) for line in _lines(real))
-    text += "\n" if text and not text.endswith("\n") else ""
-    text += "".join(f"{_hashed(name, os.urandom(20)) if hash_names else name} {key}\n" for key in keys)
     real.parent.mkdir(mode=0o700, exist_ok=True)
-    replace(real, text, real.stat().st_mode & 0o777 if real.exists() else 0o600)
+    with in_turn(real.parent):  # each desktop of a run has a process of its own
+        text = "".join(_without(line, name) for line in _lines(real))
+        text += "\n" if text and not text.endswith("\n") else ""
+        text += "".join(f"{_hashed(name, os.urandom(20)) if hash_names else name} {key}\n" for key in keys)
+        replace(real, text, real.stat().st_mode & 0o777 if real.exists() else 0o600)

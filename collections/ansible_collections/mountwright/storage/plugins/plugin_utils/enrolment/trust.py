@@ -55,6 +55,10 @@ class HostKey:
         return self.endpoint.run(*self.options)[0] == 0
 
 
+def file_on_host(key: str) -> str:
+    return f"ssh_host_{key.split()[0].removeprefix('ssh-').partition('-')[0]}_key.pub"
+
+
 def admin_key(named: str | None, identities: list[str]) -> str:
     """The named public key, or that of the first identity that ssh would offer."""
     paths = [Path(named).expanduser()] if named else [Path(f"{each}.pub").expanduser() for each in identities]
