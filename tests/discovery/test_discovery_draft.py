@@ -25,7 +25,7 @@ def disk(name, **facts):
 
 def filesystem(mount, **facts):
     usual = {"kind": "xfs", "disks": [], "raid": None, "is_encrypted": False, "is_bind": False, "our_name": ""}
-    return {"mount": mount, **usual, **facts}
+    return {"mount": mount, "spares": [], "is_degraded": False, **usual, **facts}
 
 
 def export(path, clients, our_name=""):
@@ -214,3 +214,31 @@ def test_what_a_host_or_a_switch_says_stays_in_its_comment(drafted, tmp_path):
 def test_text_that_yaml_would_misread_is_quoted(text):
     settings = {text: [{"key": text}], "other": Noted(text, [text]), "off": Noted(text, [], False)}
     assert yaml.safe_load(document([], settings)) == {text: [{"key": text}], "other": text}
+
+
+@pytest.mark.parametrize("narrow", ["192.0.2.0/25", "192.0.2.11/32"])
+def test_a_narrower_subnet_makes_no_writer_since_exportfs_takes_the_first(drafted, narrow):
+    store = serving(export("/data/a", {"192.0.2.0/24": "ro", narrow: "rw"}))
+    lab = drafted(store=store, spark_01=spark(1, "192.0.2.11/24"))
+    assert lab.mounts("spark-01") == {"/shared/a": ("192.0.2.1:/data/a", False)}
+
+
+def test_a_server_that_is_managed_over_the_storage_network_keeps_its_address_there(drafted):
+    store = serving(export("/data/a", {"*": "rw"}))
+    store["nics"] = [nic("ens1", "192.0.2.1/24", is_management=True), nic("ens2")]
+    lab = drafted(store=store, spark_01=spark(1, "192.0.2.11/24"))
+    assert lab.links("store") == [("ens1", "192.0.2.1/24", False)]
+    assert lab.mounts("spark-01") == {"/shared/a": ("192.0.2.1:/data/a", True)}
+
+
+def test_a_hot_spare_is_no_member_and_a_degraded_array_is_pointed_out(drafted):
+    disks = [disk(name, contents="a signature") for name in "abc"]
+    built = filesystem("/srv/big", our_name="pool", raid=1, disks=["a", "b", "c"], spares=["c"])
+    lab = drafted(store=serving(filesystems=[built, filesystem("/data", raid=5, is_degraded=True)], disks=disks))
+    assert "nvme-b spares: - /dev/disk/by-id/nvme-c" in lab.text
+    assert lab.text.count("Its array is degraded") == 1
+
+
+def test_one_machine_under_two_names_is_pointed_out(drafted):
+    lab = drafted(store=serving(), spark_01=spark(1), again=spark(1))
+    assert lab.text.count("may be one machine") == 1

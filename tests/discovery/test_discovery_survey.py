@@ -126,6 +126,11 @@ def test_arrays_mounts_and_exports_are_read_without_touching_a_mount(host, plug)
     bind, array = found["filesystems"]
     assert (array["mount"], array["raid"], array["disks"], array["our_name"]) == ("/srv/my data", 1, nodes, "")
     assert (bind["is_bind"], array["is_bind"]) == (True, False)
+    assert (array["spares"], array["is_degraded"]) == ([], False)
+    [md] = Path("/sys/class/block").glob("*/md")
+    for name, text in {"degraded": "1", f"dev-{nodes[1]}/state": "spare", f"dev-{nodes[1]}/slot": "none"}.items():
+        host.write(md / name, f"{text}\n")
+    assert [(each["spares"], each["is_degraded"]) for each in look(host)["filesystems"]] == [([nodes[1]], True)] * 2
     clients = {"192.0.2.0/24": ["rw", "sync"], "*": ["ro"]}
     assert found["exports"] == [{"path": "/srv/my data", "clients": clients, "our_name": ""}]
     [mount] = found["mounts"]

@@ -6,7 +6,6 @@ import re
 import shlex
 import sys
 import tempfile
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -74,7 +73,7 @@ def discover(
     failures: list[Failure] = [{"host": host, "task": "discover", "message": why} for host, why in reasons.items()]
     is_fine = not failures and not problems.errors
     if as_json:
-        errors = list(map(asdict, problems.errors))
+        errors = [each.as_json() for each in problems.errors]
         written = str(folder) if surveys else None
         answer({"ok": is_fine, "folder": written, "hosts": surveys, "failures": failures, "errors": errors}, problems)
     else:

@@ -66,6 +66,7 @@ class Draft:
                 "people, quotas, switches and every system but NFS, and a run takes away what an inventory lacks."
             )
         notes += [f"{DECIDE}{host} is left out. {reason}" for host, reason in self.failures.items()]
+        notes += [f"{DECIDE}{some(names)} may be one machine. Keep one name for it." for names in self._doubles()]
         groups: dict[str, object] = {}
         if self.servers:
             why = f"{DECIDE}These export folders, or have data or blank disks. Is each a server?"
@@ -77,6 +78,14 @@ class Draft:
                 {"hosts": dict.fromkeys(members)}, ["The clients that have access to that share today."]
             )
         return document(notes, {"all": {"vars": self.access.of_all(), "children": groups}})
+
+    def _doubles(self) -> list[list[str]]:
+        """Hosts with the very same addresses, as when a name and an address were both given."""
+        names: dict[frozenset[str], list[str]] = {}
+        for host, survey in self.surveys.items():
+            if own := frozenset(str(address) for _, address in links.addresses_of(survey)):
+                names.setdefault(own, []).append(host)
+        return [hosts for hosts in names.values() if len(hosts) > 1]
 
     def _lab_file(self) -> str:
         settings: dict[str, object] = {}

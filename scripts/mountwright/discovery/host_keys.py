@@ -10,7 +10,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.faults im
 from ansible_collections.mountwright.storage.plugins.module_utils.host.fingerprints import fingerprint
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.ssh import Endpoint
 from ansible_collections.mountwright.storage.plugins.plugin_utils.enrolment import known_hosts
-from ansible_collections.mountwright.storage.plugins.plugin_utils.enrolment.trust import HostKey
+from ansible_collections.mountwright.storage.plugins.plugin_utils.enrolment.trust import HostKey, file_on_host
 from mountwright.discovery.targets import Access
 from mountwright.output import note
 
@@ -28,9 +28,8 @@ class _Offer:
 
     @property
     def facts(self) -> str:
-        kind = self.key.split()[0].removeprefix("ssh-").partition("-")[0]
         news = "a CHANGED" if self.is_changed else "an unknown"
-        return f"{self.host} shows {news} host key: {self.fingerprint} (ssh_host_{kind}_key.pub)"
+        return f"{self.host} shows {news} host key: {self.fingerprint} ({file_on_host(self.key)})"
 
 
 def settle(access: Access, given: Mapping[str, str], forks: int, may_ask: bool) -> dict[str, str]:

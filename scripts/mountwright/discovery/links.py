@@ -48,8 +48,13 @@ class Links:
         self.without_rdma: set[str] = set()
         hosts = list(dict.fromkeys([*servers, *clients]))
         for host in hosts:
-            for nic, address in _addresses(surveys[host]):
+            for nic, address in addresses_of(surveys[host]):
                 if not nic["is_management"] and not _is_for_clustering(surveys[host], nic, address):
+                    self._keep(host, nic, address)
+        # A host may have its default route, or be reached, over the network that others use for storage alone.
+        for host in hosts:
+            for nic, address in addresses_of(surveys[host]):
+                if nic["is_management"] and any(each.subnet == address.network for each in self.networks.values()):
                     self._keep(host, nic, address)
         self._propose([host for host in hosts if not self.entries[host]])
         for server in servers:
@@ -108,7 +113,7 @@ class Links:
         else:
             network = self._add_network("storage", self._free_subnet(len(spares)))
             network.notes.append(f"{DECIDE}Nothing else may use this new range, and the switch must allow this MTU.")
-        taken = {address.ip for survey in self.surveys.values() for _, address in _addresses(survey)}
+        taken = {address.ip for survey in self.surveys.values() for _, address in addresses_of(survey)}
         named = {mount["address"] for survey in self.surveys.values() for mount in survey["mounts"]}
         for host, (name, has_rdma, notes) in spares.items():
             wishes = _wishes(host, host in self.servers, network.subnet)
@@ -123,21 +128,21 @@ class Links:
         return any(server in network.hosts for server in self.servers)
 
     def _free_subnet(self, hosts: int) -> IPv4Network:
-        used = {address.network for survey in self.surveys.values() for _, address in _addresses(survey)}
+        used = {address.network for survey in self.surveys.values() for _, address in addresses_of(survey)}
         prefix = min(24, 32 - (hosts + 2 * _HOST_OFFSET).bit_length())
         choices = [each for block in _PRIVATE for each in list(IPv4Network(block).subnets(new_prefix=prefix))[1:]]
         return next((each for each in choices if not any(map(each.overlaps, used))), choices[0])
 
     def _join_by_management(self, server: str, client: str) -> None:
-        for nic, address in _addresses(self.surveys[server]):
-            for own_nic, own in _addresses(self.surveys[client]):
+        for nic, address in addresses_of(self.surveys[server]):
+            for own_nic, own in addresses_of(self.surveys[client]):
                 if own.network == address.network and nic["is_management"] and own_nic["is_management"]:
                     self._keep(server, nic, address)
                     self._keep(client, own_nic, own)
                     return
 
 
-def _addresses(survey: Survey) -> Iterator[tuple[Nic, IPv4Interface]]:
+def addresses_of(survey: Survey) -> Iterator[tuple[Nic, IPv4Interface]]:
     for nic in survey["nics"]:
         for address in map(IPv4Interface, nic["addresses"]):
             if not address.is_link_local and not address.is_loopback:

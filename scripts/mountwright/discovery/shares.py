@@ -17,7 +17,8 @@ from mountwright.discovery.roles import Surveys
 from mountwright.discovery.volumes import Volumes, filesystem_of
 
 _NOT_CARRIED_OVER = ("no_root_squash", "all_squash", "async", "insecure", "crossmnt")
-_SINGLE_HOST = 32
+_SINGLE_HOST = 2
+"""Its rank, above a subnet's 1 and everyone's 0."""
 _KERBEROS = "It uses Kerberos. Set up lab_kerberos, add its `security`, and uncomment it."
 
 
@@ -92,7 +93,10 @@ class Shares:
             entry.leave_out(f"Uncomment it together with volume {volume}, and add any quota or `per_user` that it has.")
 
     def _access_of(self, client: str, export: Export) -> Literal["rw", "ro"] | None:
-        """As in exportfs, a single host comes before a subnet, and that before everyone."""
+        """As in exportfs, a single host comes before a subnet, and that before everyone.
+
+        Of two subnets the one written first counts, however wide. That order is not known here, so both must agree.
+        """
         matches, may_be_read_only = [], False
         for pattern, options in export["clients"].items():
             try:
@@ -103,10 +107,12 @@ class Shares:
                 may_be_read_only |= "rw" not in options and pattern not in self.surveys
                 continue
             if any(address in network for address in self.addresses[client]):
-                matches.append((network.prefixlen, "rw" in options))
+                rank = _SINGLE_HOST if network.num_addresses == 1 and "/" not in pattern else int(pattern != "*")
+                matches.append((rank, "rw" in options))
         if not matches:
             return None
-        closeness, is_writable = max(matches)
+        closeness = max(rank for rank, _ in matches)
+        is_writable = all(may_write for rank, may_write in matches if rank == closeness)
         return "rw" if is_writable and (closeness == _SINGLE_HOST or not may_be_read_only) else "ro"
 
     def _add_foreign(self, server: str, folder: str, mounts: Mapping[str, NfsMount]) -> None:

@@ -55,15 +55,22 @@ class Volumes:
         layers = [filesystem["kind"], *(["LUKS"] if filesystem["is_encrypted"] else [])]
         layers += [] if filesystem["raid"] is None else [f"RAID {filesystem['raid']}"]
         layers += [", ".join(filesystem["disks"])] if filesystem["disks"] else []
-        return Noted({"mount": filesystem["mount"], "existing": True}, [f"{' on '.join(layers)}. It is left as it is."])
+        notes = [f"{' on '.join(layers)}. It is left as it is."]
+        notes += [f"{DECIDE}Its array is degraded. See /proc/mdstat."] if filesystem["is_degraded"] else []
+        return Noted({"mount": filesystem["mount"], "existing": True}, notes)
 
     def _built(self, filesystem: Filesystem) -> Noted:
         """Not as `existing`, since a run would then take away the unit that mounts it."""
-        ids = [disk["id"] for disk in self.survey["disks"] if disk["node"] in filesystem["disks"]]
+        own = [disk for disk in self.survey["disks"] if disk["node"] in filesystem["disks"]]
+        ids = [disk["id"] for disk in own if disk["node"] not in filesystem["spares"]]
         backing: dict[str, object] = {"raid": filesystem["raid"], "disks": ids}
+        if spares := [disk["id"] for disk in own if disk["node"] in filesystem["spares"]]:
+            backing["spares"] = spares
         if filesystem["raid"] is None:
             backing = {"device": next(iter(ids), None)}
         entry = Noted({"mount": filesystem["mount"], **backing})
+        if filesystem["is_degraded"]:
+            entry.notes.append(f"{DECIDE}Its array is degraded, so `disks` may lack a member. See /proc/mdstat.")
         encryption = " Add its `encryption`." if filesystem["is_encrypted"] else ""
         entry.leave_out(
             "Mountwright built this volume, and its disks hold data. Uncomment it before any run, which would "

@@ -38,6 +38,9 @@ class Filesystem(TypedDict):
     kind: str
     disks: list[str]
     """Kernel names."""
+    spares: list[str]
+    """Those of them that its array only keeps ready."""
+    is_degraded: bool
     raid: int | None
     is_encrypted: bool
     is_bind: bool
@@ -110,11 +113,21 @@ def _describe(mount: Mount) -> Filesystem:
         "mount": mount.path,
         "kind": mount.kind,
         "disks": disks_under(mount.source),
+        "spares": [disk for layer in layers for disk in _spares_of(layer)],
+        "is_degraded": any(read(layer / "md/degraded").strip() not in ("", "0") for layer in layers),
         "raid": next((int(level[1]) for level in levels if level), None),
         "is_encrypted": any(read(layer / "dm/uuid").startswith("CRYPT-") for layer in layers),
         "is_bind": mount.root != "/" and mount.kind != "btrfs",
         "our_name": _our_name(mount),
     }
+
+
+def _spares_of(layer: Path) -> list[str]:
+    """A disk that is being rebuilt onto is called a spare too, but has a slot."""
+    idle = [
+        each for each in layer.glob("md/dev-*") if "spare" in read(each / "state") and "none" in read(each / "slot")
+    ]
+    return [disk for each in sorted(idle) for disk in disks_under(f"/dev/{each.name.removeprefix('dev-')}")]
 
 
 def _layers(node: str) -> list[Path]:
