@@ -42,6 +42,16 @@ def test_desktops_that_are_off_are_listed_and_an_unreachable_server_is_a_fault(t
         (["rejoin", "spark-1"], "Did you mean spark-01?"),
         (["rejoin", "store"], "no such client"),
         (["rejoin", "spark-01", "--address=spark-02"], "the address of spark-02"),
+        (["rejoin", "clients", "sprak-02"], "Did you mean spark-02?"),
+        (["rejoin", "nfs_servers"], "no such client"),
+        (["rejoin", "clients", "--address=192.0.2.99"], "an address each"),
+        (["rejoin", "clients", "--address=spark-01=desk", "--address=spark-02=desk"], "the address of spark-02"),
+        (["rejoin", "spark-01", "--host-key=spark-02=SHA256:x"], "not in the run"),
+        (["reboot", "clients", "stor"], "Did you mean store?"),
+        (["reboot", "clients[9]"], "no such server or client"),
+        (["reboot", ""], "no such server or client"),
+        (["reboot", "!store"], "leaves no host"),
+        (["reboot", "spark-01", "--end-jobs=spark-02"], "no such host in this run"),
         (["retire", "spark-01"], "lab_state: retired"),
     ],
 )
@@ -51,9 +61,9 @@ def test_a_wrong_desktop_is_refused(mountwright, tmp_path, arguments, words):
 
 
 @pytest.mark.slow
-def test_the_rejoin_playbook_takes_exactly_one_desktop(tmp_path):
+def test_the_rejoin_playbook_takes_only_desktops(tmp_path):
     done = command("ansible-playbook", "-i", labs.write(tmp_path), ROOT / "playbooks/rejoin.yml", *NOWHERE)
-    assert "exactly one client" in " ".join(done.stdout.split())
+    assert "only clients" in " ".join(done.stdout.split())
 
 
 @pytest.mark.parametrize("hashed", [False, True])

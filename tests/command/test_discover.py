@@ -1,22 +1,18 @@
 import json
 import os
-import socket
-import subprocess
 import sys
 from pathlib import Path
 
 import pexpect
 import pytest
 
-from ansible_collections.mountwright.storage.plugins.module_utils.core.commands import wait_until
-from ansible_collections.mountwright.storage.plugins.module_utils.host.fingerprints import fingerprint
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import Problems
 from labs import command
+from loopback_hosts import PASSWORD, Loopback
 from mountwright.discovery.targets import read_hosts
 from mountwright.twin.access import make_key
 
 WRONG_KEY = "SHA256:" + "A" * 43
-PASSWORD = "only for this test"
 
 
 @pytest.fixture
@@ -65,41 +61,9 @@ def test_nothing_is_written_when_no_host_answers(mountwright, tmp_path, nowhere)
 
 @pytest.fixture
 def sshd(tmp_path):
-    """Debian's own, on loopback. It has accounts of its own, and sees none of this machine's disks."""
-    if os.getuid() or subprocess.run(["unshare", "--mount", "true"], check=False).returncode:
-        pytest.skip("needs root and a mount namespace")
-    fetch = "apt-get download openssh-server libwrap0 && for each in *.deb; do dpkg-deb --extract $each .; done"
-    subprocess.run(fetch, shell=True, cwd=tmp_path, check=True, timeout=300)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    host_key = make_key(tmp_path / "host_key")
-    make_key(tmp_path / "key")
-    hashed = subprocess.check_output(["openssl", "passwd", "-6", PASSWORD], text=True).strip()
-    (tmp_path / "passwd").write_text(f"root:x:0:0::{tmp_path}/home:/bin/sh\nsshd:x:99:99::/run/sshd:/bin/false\n")
-    (tmp_path / "shadow").write_text(f"root:{hashed}:20000:0:99999:7:::\n")
-    (tmp_path / "home").mkdir()
-    helpers = {"SshdSessionPath": "sshd-session", "SshdAuthPath": "sshd-auth"}  # in newer releases
-    (tmp_path / "sshd_config").write_text(
-        f"ListenAddress 127.0.0.1:{port}\nHostKey {tmp_path}/host_key\nAuthorizedKeysFile {tmp_path}/key.pub\n"
-        "StrictModes no\nPermitRootLogin yes\nPidFile none\n"
-        + "".join(f"{option} {path}\n" for option, name in helpers.items() for path in tmp_path.rglob(name))
-    )
-    (tmp_path / "config").write_text(
-        f"Host gone\n ProxyCommand false\nHost *\n HostName 127.0.0.1\n Port {port}\n HostKeyAlias here\n"
-        f" UserKnownHostsFile {tmp_path}/known_hosts\n IdentitiesOnly yes\n IdentityFile {tmp_path}/no_key\n"
-    )
-    script = """
-        mount --bind passwd /etc/passwd; mount --bind shadow /etc/shadow
-        mount -t tmpfs none /sys/class/block; mount -t tmpfs none /run; mkdir /run/sshd
-        export LD_LIBRARY_PATH="$(echo "$PWD"/usr/lib/*-linux-gnu)"
-        exec "$PWD/usr/sbin/sshd" -D -E "$PWD/log" -f "$PWD/sshd_config"
-    """
-    with subprocess.Popen(["unshare", "--mount", "sh", "-ec", script], cwd=tmp_path) as server:
-        try:
-            assert wait_until(lambda: any("listening" in log.read_text() for log in tmp_path.glob("log")), 30)
-            yield fingerprint(host_key)
-        finally:
-            server.terminate()
+    """The fingerprint of the one host, `here`."""
+    with Loopback(tmp_path) as loopback:
+        yield loopback.start("here").fingerprint
 
 
 @pytest.mark.package
@@ -113,7 +77,7 @@ def test_over_real_ssh_a_key_is_accepted_first_and_a_failed_host_stops_no_other(
 
     assert f"--host-key here={sshd}" in discover()[2]["here"]
     assert "Nothing was sent" in discover(f"--host-key=here={WRONG_KEY}")[2]["here"]
-    assert "Accepted" not in (tmp_path / "log").read_text()
+    assert "Accepted" not in (tmp_path / "here/log").read_text()
     assert not (tmp_path / "known_hosts").exists() and not (tmp_path / "lab").exists()
 
     code, drafted, failures = discover("gone", f"--host-key=here={sshd}")
@@ -129,4 +93,4 @@ def test_over_real_ssh_a_key_is_accepted_first_and_a_failed_host_stops_no_other(
             asked.sendline(answer)
         said = asked.read()
     assert "Wrote again" in said and PASSWORD not in said
-    assert list((tmp_path / "home").iterdir()) == []
+    assert list((tmp_path / "here/home").iterdir()) == []

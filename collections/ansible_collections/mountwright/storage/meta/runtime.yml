@@ -44,6 +44,8 @@ plugin_routing:
     people: {action_plugin: mountwright.storage.on_host}
     preflight: {action_plugin: mountwright.storage.on_host}
     purge: {action_plugin: mountwright.storage.on_host}
+    reboot_prepare: {action_plugin: mountwright.storage.on_host}
+    reboot_verify: {action_plugin: mountwright.storage.on_host}
     replace_disk: {action_plugin: mountwright.storage.on_host}
     restore: {action_plugin: mountwright.storage.on_host}
     roce: {action_plugin: mountwright.storage.on_host}

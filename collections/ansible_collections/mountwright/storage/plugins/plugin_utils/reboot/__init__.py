@@ -1,0 +1,1 @@
+"""The order of a lab's reboots."""

@@ -1,0 +1,139 @@
+"""Reboot hosts in a safe order."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.lab import Plan
+from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import some
+from ansible_collections.mountwright.storage.plugins.plugin_utils.reboot.turns import Row
+from mountwright import options
+from mountwright.answers import answer, require_plan
+from mountwright.commands.named_hosts import hosts_named
+from mountwright.commands.remote import Reach, reaches_hosts, summarise
+from mountwright.output import FAULT, can_ask, print_checks, print_table, say
+from mountwright.results import Outcome
+
+# As playbooks/reboot.yml names them.
+_WAIT_TASK, _REFUSAL_TASK, _OLD_FAULT_TASK = (
+    "The host reboots and answers again",
+    "The host was not refused",
+    "The host has no fault from before",
+)
+
+
+@reaches_hosts
+def reboot(
+    reach: Reach,
+    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", help="Hosts or groups. '!HOST' leaves one out.")],
+    end_jobs: Annotated[
+        list[str] | None, typer.Option(metavar="HOST", help="Let this run end the logins and jobs there.")
+    ] = None,
+    outage: Annotated[
+        list[str] | None, typer.Option(metavar="HOST", help="Let a pool stop while that host is down.")
+    ] = None,
+    at_once: Annotated[int, typer.Option(min=1, metavar="N", help="The most desktops that are down together.")] = 10,
+    wait: Annotated[int, typer.Option(min=1, metavar="MINUTES", help="How long a host may take to answer.")] = 20,
+    again_after: Annotated[
+        int, typer.Option(min=0, metavar="HOURS", help="Pass over hosts rebooted since then, unless an update waits.")
+    ] = 168,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    check: options.Check = False,
+) -> None:
+    """Reboot hosts in a safe order, and verify each. Those that are in use or at risk are refused."""
+    planned = reach.source.plan()
+    named = hosts_named(planned, hosts, "HOST", list(planned.plan["hosts"]), "server or client")
+    settings = {
+        "lab_end_jobs": hosts_named(planned, end_jobs, "--end-jobs", named, "host in this run") if named else [],
+        "lab_outage": hosts_named(planned, outage, "--outage", named, "host in this run") if named else [],
+        "lab_at_once": at_once,
+        "lab_wait": wait,
+        "lab_again_after": again_after,
+    }
+    reach.source.extra_vars.append(json.dumps(settings))
+    if not named:
+        require_plan(planned, reach.as_json, "reboot")
+    reach.check(",".join(named), "reboot", planned)
+
+    asks = can_ask() and not (yes or check or reach.as_json)
+    outcome = reach.run("reboot", ",".join(named), *(["--check"] if check or asks else []))
+    rows: list[Row] = [row for _, row in outcome.measured]
+    if not reach.as_json:
+        _print_turns(rows, planned.plan)
+    is_preview = check or asks
+    if asks and (agreed := [row["host"] for row in rows if row["turn"]]):
+        due = [row["host"] for row in rows if row["turn"] and not row["is_finished"]]
+        if not due or typer.confirm(f"Reboot {some(due, 200)}?", err=True):
+            outcome, is_preview = _run_agreed(reach, agreed, outcome), False
+    _finish(reach, outcome, rows, is_preview)
+
+
+def _run_agreed(reach: Reach, agreed: list[str], preview: Outcome) -> Outcome:
+    """A host that was shown as refused stays so, even if it has become free."""
+    outcome = reach.run("reboot", ",".join(agreed))
+    outcome.failures += preview.failures
+    outcome.checks += preview.checks
+    outcome.ok &= preview.ok
+    return outcome
+
+
+def _state(row: Row, outcome: Outcome, is_preview: bool) -> str:
+    failed = {each["task"] for each in outcome.failures if each["host"] == row["host"]} - {_OLD_FAULT_TASK}
+    if row["obstacles"] or _REFUSAL_TASK in failed:
+        return "refused"
+    if failed:
+        return "failed"
+    if row["is_finished"]:
+        return "finished"
+    is_verified = any(each["host"] == row["host"] and each["status"] != "off" for each in outcome.checks)
+    return "rebooted" if is_verified and not is_preview else "due"
+
+
+def _finish(reach: Reach, outcome: Outcome, rows: list[Row], is_preview: bool) -> None:
+    for failure in outcome.failures:
+        if failure["task"] == _WAIT_TASK:
+            fix = "Look at its screen. No further turn was begun; the same command goes on from here."
+            failure["message"] = f"It did not come back ({failure['message']}). {fix}"
+    states = {row["host"]: _state(row, outcome, is_preview) for row in rows}
+    if reach.as_json:
+        shown = [{**row, "state": states[row["host"]]} for row in rows]
+        answer({**outcome.as_json(), "hosts": shown}, reach.problems)
+    else:
+        print_checks(each for each in outcome.checks if each["status"] != "ok")
+        summarise("warning", outcome.warnings, "yellow")
+        summarise("failed", outcome.failures, "red")
+        headings = {
+            "rebooted": "Rebooted and verified",
+            "finished": "Rebooted lately, and passed over (see --again-after)",
+            "due": "Would reboot" if is_preview else "Still to reboot",
+            "refused": "Refused",
+            "failed": "Failed",
+        }
+        for state, heading in headings.items():
+            if hosts := [host for host in states if states[host] == state]:
+                say(f"{heading}: {some(hosts, 200)}.", "bold" if outcome.ok else "bold red")
+    if not outcome.ok:
+        raise typer.Exit(FAULT)
+
+
+def _print_turns(rows: list[Row], plan: Plan) -> None:
+    print_table("Who and what is affected", ["Host", "Kind", "Subject", "Detail"], _findings(rows, plan))
+    print_table("Order", ["Turn", "Host", "Kernel", "Next kernel", "Step"], map(_turn, rows))
+
+
+def _findings(rows: list[Row], plan: Plan) -> Iterator[list[str]]:
+    """A server knows its clients only by address."""
+    names = {link["address"].partition("/")[0]: name for name, own in plan["hosts"].items() for link in own["links"]}
+    for row in rows:
+        for each in row["findings"]:
+            detail = re.sub(r"\d+(\.\d+){3}", lambda address: names.get(address[0], address[0]), each["detail"])
+            yield [row["host"], each["weight"], each["subject"], detail]
+
+
+def _turn(row: Row) -> list[object]:
+    step = "refused" if row["obstacles"] else "verify only" if row["is_finished"] else "reboot"
+    new = "" if row["next_kernel"] == row["kernel"] else row["next_kernel"]
+    return [row["turn"] or "", row["host"], row["kernel"], new, step]
