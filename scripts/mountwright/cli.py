@@ -26,6 +26,7 @@ from mountwright.commands import (
     notify,
     people,
     plan,
+    reboot,
     rehearse,
     replace_disk,
     restore,
@@ -53,7 +54,7 @@ for verb in (advise.advise, init.init, discover.discover, check.check, plan.plan
     app.command()(verb)
 for verb in (run.verify, status.status, usage.usage, desktops.rejoin, desktops.retire, replace_disk.replace_disk):
     app.command()(verb)
-for verb in (move_share.move_share, restore.restore, audit.audit, history.history, uninstall.uninstall):
+for verb in (move_share.move_share, reboot.reboot, restore.restore, audit.audit, history.history, uninstall.uninstall):
     app.command()(verb)
 for verb in (cloud_init.cloud_init, bench.bench, compare.compare, monitoring.monitoring, notify.notify):
     app.command()(verb)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from .plan.hosts import HostPlan
 from .plan.people import Person
 from .plan.systems import ClustersForHosts
+from .reboot import Finding
 from .verdicts import Check
 
 Sample = tuple[str, dict[str, str], float]
@@ -46,6 +47,8 @@ class System:
     """Beyond those that every check gives."""
     is_installed: Callable[[], bool]
     """Whether a run has left something here that needs its role even if the plan no longer asks for that."""
+    before_reboot: Callable[[HostPlan, ClustersForHosts], Iterable[Finding]]
+    """What it would suffer if this host went down now. Servers reboot one at a time, and each is asked at its turn."""
     status_kinds: Callable[[HostPlan], Collection[str]] | None = None
     """The kinds of check that `status` lists under its name. Without this it has no such list."""
     transports: Transports | None = None

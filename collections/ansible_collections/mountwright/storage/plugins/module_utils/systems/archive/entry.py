@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...core.plan.hosts import HostPlan
 from ...core.system import System
 from ...host import systemd
-from . import checks
+from . import checks, reboot
 from .places import WRITER
 
 
@@ -23,5 +23,6 @@ SYSTEM = System(
     checks=lambda plan, _clusters, _roster: checks.of_host(plan),
     metrics=lambda _plan, _clusters: (),
     is_installed=_is_installed,
+    before_reboot=lambda plan, _clusters: reboot.findings(plan),
     status_kinds=_status_kinds,
 )

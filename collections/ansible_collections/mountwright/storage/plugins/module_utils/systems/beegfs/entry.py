@@ -11,7 +11,7 @@ from ...core.system import Roster, Sample, System, Transports
 from ...core.verdicts import Check
 from ...host import tls
 from ...net import link_checks
-from . import checks, mounts
+from . import checks, mounts, reboot
 from .places import CERTIFICATE, KEY, MANAGEMENT_PORT, certified_names
 
 
@@ -40,6 +40,7 @@ SYSTEM = System(
     checks=_checks,
     metrics=_metrics,
     is_installed=mounts.is_installed,
+    before_reboot=reboot.findings,
     status_kinds=lambda _plan: ("beegfs",),
     transports=Transports(planned=_planned_transport, live=lambda _options: checks.protocol_in_use()),
 )

@@ -15,7 +15,7 @@ from ...core.verdicts import Check
 from ...disks import filesystem_checks
 from ...host import tls
 from ...net import link_checks
-from . import client, installation
+from . import client, installation, reboot
 from .api import Node
 from .health import Health
 from .installation import PLACES
@@ -69,5 +69,6 @@ SYSTEM = System(
     checks=_checks,
     metrics=_metrics,
     is_installed=installation.is_installed,
+    before_reboot=reboot.findings,
     status_kinds=_status_kinds,
 )

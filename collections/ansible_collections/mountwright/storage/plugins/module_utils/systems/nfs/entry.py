@@ -15,7 +15,7 @@ from ...core.verdicts import Check
 from ...disks.filesystem_checks import if_mounted
 from ...host.mount_table import mounted_at
 from ...shares import personal_folders, quota_checks, served, unserved
-from . import client_checks, exports, identity, server_checks
+from . import client_checks, exports, identity, reboot, server_checks
 
 
 def _server_checks(host: HostPlan, roster: Roster | None) -> Iterator[Check]:
@@ -72,6 +72,7 @@ SYSTEM = System(
     checks=_client_checks,
     metrics=_metrics,
     is_installed=_is_installed,
+    before_reboot=lambda plan, _clusters: reboot.findings(plan),
     transports=Transports(
         planned=lambda options, _: as_mapping(options)["proto"], live=lambda options: options.get("proto")
     ),
