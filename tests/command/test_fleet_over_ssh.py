@@ -77,7 +77,7 @@ def test_keys_that_are_filed_side_by_side_are_all_kept(tmp_path):
 
 @pytest.mark.package
 def test_desktops_reboot_in_turns_up_to_one_that_does_not_come_back_and_the_next_run_goes_on(loopback, tmp_path):
-    hosts = {name: loopback.start(name, has_job=name == "busy") for name in ("busy", "first", "stuck", "last")}
+    hosts = {name: loopback.start(name, has_job=name == "busy") for name in ("busy", "first", "stuck", "tail")}
     (tmp_path / "known_hosts").write_text("".join(f"{name} {host.key}" for name, host in hosts.items()))
     (stuck := hosts["stuck"].folder / "home/stuck").touch()
     usual = ["reboot", "clients", "-i", str(lab_of(loopback, list(hosts))), "--at-once=1", "--wait=1"]
@@ -85,10 +85,10 @@ def test_desktops_reboot_in_turns_up_to_one_that_does_not_come_back_and_the_next
     with_server = labs.command("mountwright", "reboot", "store", "first", *usual[2:])
     assert "Nothing was rebooted, since store could not be asked" in with_server.stdout
 
-    code, said = on_a_terminal(usual, [(r"Reboot first, stuck, last\?", "y")])
+    code, said = on_a_terminal(usual, [(r"Reboot first, stuck, tail\?", "y")])
     assert (tmp_path / "reboots").read_text().split() == ["first", "stuck"], said
     assert code == 1
-    for words in ("sleep (PID", "in use by ada", "stuck: It did not come back", "verified: first.", "to reboot: last."):
+    for words in ("sleep (PID", "in use by ada", "stuck: It did not come back", "verified: first.", "to reboot: tail."):
         assert words in said
 
     stuck.unlink()
@@ -98,9 +98,9 @@ def test_desktops_reboot_in_turns_up_to_one_that_does_not_come_back_and_the_next
         ("first", 1, "finished"),
         ("busy", 2, "rebooted"),
         ("stuck", 3, "rebooted"),
-        ("last", 3, "rebooted"),
+        ("tail", 3, "rebooted"),
     ]
-    assert sorted((tmp_path / "reboots").read_text().split()[2:]) == ["busy", "last", "stuck"]
+    assert sorted((tmp_path / "reboots").read_text().split()[2:]) == ["busy", "stuck", "tail"]
 
 
 @pytest.mark.slow

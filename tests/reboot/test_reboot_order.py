@@ -15,7 +15,7 @@ def surveys(**own):
 
 
 def test_tang_and_each_server_go_alone_and_one_desktop_goes_before_the_rest():
-    alone = [["spark-05"], ["store"], ["lake-1"], ["lake-2"], ["spark-01"]]
+    alone = [["spark-05"], ["lake-1"], ["lake-2"], ["store"], ["spark-01"]]
     assert turns(LAB, surveys(), 4) == [*alone, ["spark-02", "spark-03", "spark-04", "spark-06"], DESKTOPS[6:]]
 
 

@@ -14,8 +14,9 @@ class Row(Survey):
 
 def turns(plan: Plan, surveys: Mapping[str, Survey], at_once: int) -> list[list[str]]:
     """What an earlier run has rebooted is verified first, so that one which came back broken stops this run too."""
-    finished = [host for host, survey in surveys.items() if survey["is_finished"]]
-    due = [host for host, survey in surveys.items() if not survey["is_finished"] and not survey["obstacles"]]
+    by_name = sorted(surveys.items())  # Ansible lists them in the order in which they answered
+    finished = [host for host, survey in by_name if survey["is_finished"]]
+    due = [host for host, survey in by_name if not survey["is_finished"] and not survey["obstacles"]]
     # A host of Tang that does not come back leaves its servers running, and unlocked.
     alone = sorted((host for host in due if _is_needed(plan, host)), key=lambda host: not plan["hosts"][host]["tang"])
     desktops = [host for host in due if host not in alone]
@@ -32,5 +33,5 @@ def _is_needed(plan: Plan, host: str) -> bool:
 
 def rows(surveys: Mapping[str, Survey], order: list[list[str]]) -> list[Row]:
     numbers = {host: number for number, turn in enumerate(order, 1) for host in turn}
-    hosts = [*numbers, *(host for host in surveys if host not in numbers)]
+    hosts = [*numbers, *(host for host in sorted(surveys) if host not in numbers)]
     return [{**surveys[host], "host": host, "turn": numbers.get(host)} for host in hosts]
