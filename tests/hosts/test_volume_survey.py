@@ -127,18 +127,20 @@ def test_what_shows_through_an_unfinished_array_is_neither_adopted_nor_erased_un
         ({}, {"holders": ["md0"]}, 0, "in use"),
     ],
 )
-def test_consent_does_not_erase_a_replacement_that_could_not_serve(array, disk, lacking_kib, words):
-    degraded = replace(ARRAY, **{"degraded": 1} | array)
+def test_consent_does_not_erase_a_replacement_that_could_not_serve(host, array, disk, lacking_kib, words):
+    host.write("/sys/class/block/c/size", "4096")
+    degraded = replace(ARRAY, **{"degraded": 1, "member_kib": 1024 + lacking_kib} | array)
     with pytest.raises(Fault, match=words):
-        require_fit(survey(MEMBERS, consent=EVERY_DISK), degraded, replace(BLANK[2], **disk), lacking_kib)
+        require_fit(survey(MEMBERS, consent=EVERY_DISK), degraded, replace(BLANK[2], **disk))
 
 
-def test_a_replacement_that_holds_something_needs_consent():
+def test_a_replacement_that_holds_something_needs_consent(host):
+    host.write("/sys/class/block/c/size", "4096")
     degraded, used = replace(ARRAY, degraded=1), replace(BLANK[2], signatures=["ext4"])
-    require_fit(survey(MEMBERS), degraded, BLANK[2], 0)
-    require_fit(survey(MEMBERS, consent=["/id/c"]), degraded, used, 0)
+    require_fit(survey(MEMBERS), degraded, BLANK[2])
+    require_fit(survey(MEMBERS, consent=["/id/c"]), degraded, used)
     with pytest.raises(Fault, match="--erase /id/c"):
-        require_fit(survey(MEMBERS, consent=["/id/a"]), degraded, used, 0)
+        require_fit(survey(MEMBERS, consent=["/id/a"]), degraded, used)
 
 
 def test_a_ready_device_is_kept_only_if_it_holds_this_volume():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
-from ansible_collections.mountwright.storage.plugins.module_utils.disks import dirty_arrays, replacement
+from ansible_collections.mountwright.storage.plugins.module_utils.disks import replacement, superblocks
 from ansible_collections.mountwright.storage.plugins.module_utils.disks.volume_record import PATH as RECORD
 from fake_disks import Filesystem, Shelf, role_volumes
 from labs import DISKS, plan
@@ -262,4 +262,4 @@ def test_a_member_that_was_being_rebuilt_counts_as_missing(host, shelf):
 
 
 def test_a_spare_has_no_place():
-    assert dirty_arrays.parse_superblock(A, "   Device Role : spare\n").role is None
+    assert superblocks.parse(A, "   Device Role : spare\n").role is None

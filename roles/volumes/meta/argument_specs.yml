@@ -6,7 +6,7 @@ argument_specs:
       volumes_by_name:
         description: Each volume as in the plan, with all of C(mount), C(disks), C(raid), C(device), C(existing),
           C(chunk_bytes), C(data_disks), C(threads) and C(stripe_cache). One with a C(slot) is a drive, and is mounted
-          by its label. One with C(encryption), which has C(tpm2) and a list C(tang), gets LUKS2.
+          by its label. One with C(encryption), which has C(tpm2) and a list C(tang), gets LUKS2. An array may have C(spares).
         type: dict
         required: true
       volumes_passphrases:

@@ -15,6 +15,7 @@ import testinfra
 
 from mountwright.playbook import DEPRECATED
 from mountwright.twin import containers, ethernet, machines, processes, switches
+from mountwright.twin.blueprint import DISK_MIB, disk_path
 from mountwright.twin.lifecycle import Twin
 from mountwright.twin.tools import podman
 
@@ -93,6 +94,15 @@ class Driver(Twin):
         blueprint = self.blueprint
         blueprint.guest(name).disks.remove(disk.rpartition("_")[2])
         (self.folder / "blueprint.json").write_text(blueprint.model_dump_json())
+
+    def add_disk(self, name: str, serial: str, mib: int = DISK_MIB) -> str:
+        """A blank disk, which is there once the machine has been switched off and on. Returns its path."""
+        with (self.folder / f"{serial}.disk").open("xb") as blank:
+            blank.truncate(mib * 2**20)
+        blueprint = self.blueprint
+        blueprint.guest(name).disks.append(serial)
+        (self.folder / "blueprint.json").write_text(blueprint.model_dump_json())
+        return disk_path(serial)
 
     def limit_frames(self, name: str, mtu: int | None) -> None:
         """At the switch, for all cables of a host. Zero cuts them, and None mends them."""

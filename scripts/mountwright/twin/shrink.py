@@ -241,7 +241,7 @@ class _Shrinker:
         if volume["mount"] == SYSTEM_DISK:
             return {"mount": SYSTEM_DISK, "existing": True}
         count = 1 if volume["raid"] is None else FEWEST_DISKS[volume["raid"]]
-        serials = [f"twin{next(self.serials)}" for _ in range(count)]
+        serials = [f"twin{next(self.serials)}" for _ in range(count + bool(volume["spares"]))]
         guest.disks += serials
         paths = [disk_path(serial) for serial in serials]
         if volume["existing"]:
@@ -249,7 +249,8 @@ class _Shrinker:
             return {"mount": volume["mount"], "existing": True}
         if volume["device"]:
             return {"mount": volume["mount"], "device": paths[0]}
-        return {"mount": volume["mount"], "raid": volume["raid"], "disks": paths}
+        spares = {"spares": paths[count:]} if volume["spares"] else {}
+        return {"mount": volume["mount"], "raid": volume["raid"], "disks": paths[:count], **spares}
 
     def _left_out(self, switches: list[str]) -> list[str]:
         notes = [note for system in self.systems for note in system.left_out()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -35,6 +36,27 @@ class Array:
     """Sectors that the latest scrub found to differ between the disks."""
     with_bad_blocks: list[str] = field(default_factory=list)
     to_replace: list[str] = field(default_factory=list)
+    idle: list[str] = field(default_factory=list)
+    """Members that have no place, and wait for one."""
+    replacements: list[str] = field(default_factory=list)
+    """Members that another is being copied to."""
+    is_reshaping: bool = False
+    position: int = 0
+    """In sectors, of whatever `action` says."""
+    kib_per_second: int = 0
+    sectors_left: int = 0
+    member_kib: int = 0
+    """How much of each disk it uses."""
+    chunk_bytes: int = 0
+
+    @property
+    def working(self) -> list[str]:
+        return [member for member in self.members if member not in self.failed and member not in self.idle]
+
+    @property
+    def is_replacing(self) -> bool:
+        """Also in the moment between two copies."""
+        return bool(self.replacements or (self.to_replace and self.idle))
 
     @property
     def device(self) -> str:
@@ -55,6 +77,9 @@ def _read_array(folder: Path) -> Array:
 
     members = sorted(member.name[4:] for member in folder.glob("dev-*"))
     done, _, total = value("sync_completed").partition(" / ")
+    states = {member: value(f"dev-{member}/state").split(",") for member in members}
+    sound = [member for member in members if "faulty" not in states[member]]
+    speed = value("sync_speed")
     return Array(
         node=folder.parent.name,
         uuid=value("uuid"),
@@ -62,15 +87,43 @@ def _read_array(folder: Path) -> Array:
         size=int((value("raid_disks") or "0").split()[0]),
         members=members,
         running=value("array_state") not in ("inactive", "clear"),
-        failed=[member for member in members if "faulty" in value(f"dev-{member}/state")],
+        failed=[member for member in members if member not in sound],
         degraded=int(value("degraded") or value("array_state") == "broken"),  # RAID 0 has only the latter
         action=value("sync_action") or "idle",
         progress=f"{int(done) / int(total):.0%}" if total and int(total) else "",
         # A sync or a repair counts too, but what it has mended.
         mismatches=0 if value("last_sync_action") in _MENDING else int(value("mismatch_cnt") or 0),
         with_bad_blocks=[member for member in members if value(f"dev-{member}/bad_blocks")],
-        to_replace=[member for member in members if "want_replacement" in value(f"dev-{member}/state")],
+        to_replace=[member for member in sound if "want_replacement" in states[member]],
+        idle=[member for member in sound if value(f"dev-{member}/slot") == "none"],
+        replacements=[member for member in sound if "replacement" in states[member]],
+        # The position shows a reshape that has not resumed yet, and the action one that is being wound up.
+        is_reshaping=value("reshape_position").isdigit() or value("sync_action") == "reshape",
+        position=int(done) if total else 0,
+        kib_per_second=int(speed) if speed.isdigit() else 0,
+        sectors_left=int(total) - int(done) if total else 0,
+        member_kib=int(value("component_size") or 0),
+        chunk_bytes=int((value("chunk_size") or "0").split()[0]),
     )
+
+
+def size_kib(node: str) -> int:
+    return int(read(f"/sys/class/block/{node}/size") or 0) // 2 if node else 0
+
+
+def room_kib(array: Array, nodes: list[str] | None = None) -> int:
+    """How much of each of these disks, by default its own, the array could use."""
+    offsets = [int(read(f"/sys/block/{array.node}/md/dev-{member}/offset") or 0) for member in array.working]
+    return min(map(size_kib, nodes or array.working), default=0) - max(offsets, default=0) // 2
+
+
+def activity(array: Array) -> str:
+    """For an array that is being grown."""
+    said = f"{'reshaping' if array.is_reshaping else 'copying onto new disks'}: {array.progress or 'not started'}"
+    if not array.kib_per_second:
+        return said
+    hours, minutes = divmod(math.ceil(array.sectors_left / 2 / array.kib_per_second / 60), 60)
+    return f"{said} at {array.kib_per_second / 1024:.0f} MiB/s, about {hours} h {minutes} min left"
 
 
 def shape_on_disk(member: str) -> tuple[str, int] | None:
@@ -140,12 +193,18 @@ def health(array: Array) -> Verdict:
     progress = array.progress or "not started"
     if not array.running:
         return "fault", f"{array.device} is not running. Run site.yml, which starts it or says what it lacks."
-    if array.failed or array.degraded:
+    if array.degraded or (array.failed and len(array.working) < array.size):
         which = f"{', '.join(array.failed)} failed" if array.failed else f"{array.degraded} missing"
         step = f"Rebuilding: {progress}." if array.action == "recover" else "Swap the disk, and run replace-disk."
         return "fault", f"{array.device} ({shape}) is degraded: {which}. {step}"
     found: list[Verdict] = [("ok", f"{shape}, all in sync")]
-    if array.action in ("resync", "reshape", "frozen"):
+    if array.failed:
+        found.append(
+            ("warning", f"{array.device} is whole: another disk has taken over from {', '.join(array.failed)}.")
+        )
+    if array.is_reshaping or array.replacements:
+        found.append(("warning", f"{array.device} ({shape}) is usable, and still {activity(array)}."))
+    elif array.action in ("resync", "reshape", "frozen"):
         found.append(
             ("warning", f"{array.device} ({shape}) is usable, but its {array.action} is not done: {progress}.")
         )
@@ -162,5 +221,5 @@ def _signs_of_decay(array: Array) -> Iterator[Verdict]:
     if array.with_bad_blocks:
         disks = ", ".join(array.with_bad_blocks)
         yield "warning", f"{array.device} has bad blocks on {disks}, and less redundancy there. See docs/runbook.md."
-    if array.to_replace:
+    if array.to_replace and not array.is_replacing:
         yield "warning", f"{array.device} wants {', '.join(array.to_replace)} replaced. See docs/runbook.md."

@@ -2,29 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
 from ..core.commands import execute, installed
 from ..core.faults import Fault
-from . import arrays
+from . import arrays, superblocks
+from .superblocks import Superblock
 from .volume_survey import Survey
 
 _PARITY_DISKS = {"raid5": 1, "raid6": 2}
-
-
-@dataclass(frozen=True)
-class Superblock:
-    path: str
-    level: str
-    size: int
-    events: int
-    is_clean: bool
-    role: int | None
-    """Its place in the array. None for a spare."""
-    is_rebuilding: bool
-    places: str
-    """A letter for each place, as this disk last saw them. A dot is a missing disk."""
 
 
 @dataclass(frozen=True)
@@ -69,28 +55,12 @@ class DirtyArray:
         )
 
 
-def parse_superblock(path: str, examined: str) -> Superblock:
-    """From `mdadm --examine`, whose --export leaves the state out."""
-    fields = dict(re.findall(r"^ *(\w[\w ]*?) : (.*)$", examined, re.MULTILINE))
-    role = re.fullmatch(r"Active device (\d+)", fields.get("Device Role", ""))
-    return Superblock(
-        path,
-        level=fields.get("Raid Level", ""),
-        size=int(fields.get("Raid Devices", 0)),
-        events=int(fields.get("Events", 0)),
-        is_clean=not fields.get("State", "").startswith("active"),
-        role=int(role[1]) if role else None,
-        is_rebuilding="Recovery Offset" in fields,
-        places=fields.get("Array State", "").partition(" ")[0],
-    )
-
-
 def find(survey: Survey) -> DirtyArray | None:
     """For an array that is not running. Unknown in check mode on a host that lacks mdadm."""
     members = survey.members()
     if not installed("mdadm") or len({disk.uuid for disk in members}) != 1:
         return None
-    found = [parse_superblock(disk.path, execute("mdadm", "--examine", disk.path).text) for disk in members]
+    found = [superblocks.examine(disk.path) for disk in members]
     newest = max(found, key=lambda each: (each.events, not each.is_clean))
     if newest.level not in _PARITY_DISKS or newest.is_clean:
         return None

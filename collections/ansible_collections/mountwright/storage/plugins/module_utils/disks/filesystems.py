@@ -12,10 +12,11 @@ _FOR_BEEGFS = {"meta": [], "storage": ["logbufs=8", "logbsize=256k", "largeio", 
 _LARGE_JOURNAL_FROM = 8 * 2**30
 
 
-def mount_options(survey: Survey) -> list[str]:
+def mount_options(survey: Survey, stripe_bytes: list[int] | None) -> list[str]:
+    stripe = [f"sunit={stripe_bytes[0] // 512}", f"swidth={stripe_bytes[1] // 512}"] if stripe_bytes else []
     if survey.target_role:
-        return ["noatime", *_FOR_BEEGFS[survey.target_role]]
-    return ["noatime"] if survey.is_drive else ["prjquota", "noatime"]
+        return ["noatime", *_FOR_BEEGFS[survey.target_role], *stripe]
+    return ["noatime"] if survey.is_drive else ["prjquota", "noatime", *stripe]
 
 
 def stripe_width(survey: Survey, backing: str) -> int:

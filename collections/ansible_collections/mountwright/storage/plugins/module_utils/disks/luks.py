@@ -137,6 +137,12 @@ def unlock(device: str, luks_uuid: str, passphrase: str, slot: str | None = None
         raise Fault(f"{device} did not unlock: {opened.complaint}")
 
 
+def resize(mapping: str, passphrase: str) -> None:
+    """To the end of its device. The volume key is in the kernel's keyring, so this takes a passphrase."""
+    name = str(mapping_name(Path(mapping).name))
+    execute("cryptsetup", "resize", "--key-file=-", name, stdin=passphrase, seconds=_SECONDS)
+
+
 def add_passphrase(device: str, known: str, new: str) -> None:
     words = ("cryptsetup", "luksAddKey", "--batch-mode", *_ARGON2, device)
     execute(*words, stdin=f"{known}\n{new}\n", seconds=_SECONDS)

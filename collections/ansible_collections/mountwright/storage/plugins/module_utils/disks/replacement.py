@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import partial
-from pathlib import Path
 
 from ..core.commands import wait_until
 from ..core.faults import Fault
@@ -11,7 +10,7 @@ from ..core.files import read
 from ..core.plan.volumes import Volume
 from ..core.run import Run
 from ..core.verdicts import as_fields
-from . import arrays, dirty_arrays, signatures, volume_record
+from . import arrays, dirty_arrays, membership, signatures, volume_record
 from .arrays import Array
 from .signatures import Disk
 from .volume_survey import Survey
@@ -19,23 +18,23 @@ from .volumes import survey_of
 
 
 def converge(run: Run, volumes: dict[str, Volume], disk: str, erase: list[str]) -> None:
-    name = next((name for name, volume in volumes.items() if disk in volume["disks"]), None)
+    name = next((name for name, volume in volumes.items() if disk in [*volume["disks"], *volume["spares"]]), None)
     if name is None:
         raise Fault(f"{disk} is in no array of this server. Put it in the failed disk's place in `disks`.")
     survey = survey_of(name, volumes[name], volume_record.load(), erase)
-    new, array = next(each for each in survey.disks if each.path == disk), survey.live_array()
+    new, array = next(each for each in survey.every_disk if each.path == disk), survey.live_array()
     if not array or not array.running:
         if dirty := dirty_arrays.find(survey):
             raise Fault(f"First start the array, with `mountwright apply`. {dirty.explanation()}")
         raise Fault(f"The array of volume {name} is not running. Start it with `mdadm --assemble --scan --run`.")
     if new.node not in set(array.members) - set(array.failed):
-        require_fit(survey, array, new, _lacking_kib(array, new))
+        require_fit(survey, array, new)
         _swap(run, name, array, new)
     if not run.check_mode:
         _report(run, name, array.uuid, new)
 
 
-def require_fit(survey: Survey, array: Array, new: Disk, lacking_kib: int) -> None:
+def require_fit(survey: Survey, array: Array, new: Disk) -> None:
     """All that can be known to go wrong, before the disk is erased."""
     bearable = {"raid1": array.size - 1, "raid5": 1, "raid6": 2, "raid10": array.size // 2}.get(array.level, 0)
     if array.degraded > bearable:
@@ -43,30 +42,13 @@ def require_fit(survey: Survey, array: Array, new: Disk, lacking_kib: int) -> No
             f"{array.device} ({array.level}) has lost {array.degraded} of {array.size} disks, too many for a rebuild. "
             "Keep all its disks as they are, and see the recovery advice in `man mdadm`, or restore from a backup."
         )
-    if not array.degraded:
+    if not array.degraded and new not in survey.reserve():
         raise Fault(
             f"No disk of {array.device} has failed. To swap one that still works, and stay redundant meanwhile, run "
-            f"`mdadm {array.device} --add-spare {new.path} --replace OLD`."
+            f"`mountwright grow {survey.name}`."
         )
-    if not new.node:
-        raise Fault(f"{new.path} is not on this server. Copy its name from `ls -l /dev/disk/by-id`.")
-    if new.unreadable:
-        raise Fault(f"{new.path} cannot be read ({new.unreadable}). Check the disk.")
-    if lacking_kib > 0:
-        raise Fault(f"{new.path} is {lacking_kib} KiB too small for {array.device}. Use a larger disk.")
-    if new.node not in array.failed and (new.busy or new.holders):
-        raise Fault(f"{new.path} is in use, so it is not erased even with consent. Unmount or stop that first.")
-    if new.contents and new.path not in survey.consent:
-        raise Fault(
-            f"{new.path} holds {new.contents}, so it is left untouched. Check that it is the disk that you mean. "
-            f"To destroy what it holds, add --erase {new.path} (or -e lab_erase={new.path})."
-        )
-
-
-def _lacking_kib(array: Array, new: Disk) -> int:
-    # The superblock and the bitmap come on top; mdadm takes as little as 1 MiB for them if it must.
-    needed = int(read(f"/sys/block/{array.node}/md/component_size") or 0) + 1024
-    return needed - int(read(Path("/sys/class/block") / new.node / "size") or 0) // 2
+    if objection := membership.objection(survey, new, membership.least_kib(array)):
+        raise Fault(objection)
 
 
 def _swap(run: Run, name: str, array: Array, new: Disk) -> None:
@@ -83,7 +65,10 @@ def _report(run: Run, name: str, array_uuid: str, new: Disk) -> None:
     def settled() -> Array | None:
         array = arrays.find(array_uuid)
         has_it = array and new.node in set(array.members) - set(array.failed)
-        return array if array and has_it and (array.action == "recover" or _is_in_sync(array, new)) else None
+        if not array or not has_it:
+            return None
+        waits = new.node in array.idle and (not array.degraded or array.is_reshaping)
+        return array if waits or array.action == "recover" or _is_in_sync(array, new) else None
 
     wait_until(settled, 60)
     if not (array := settled()):
@@ -91,6 +76,10 @@ def _report(run: Run, name: str, array_uuid: str, new: Disk) -> None:
     status, detail = arrays.health(array)
     if array.action == "recover":
         status, detail = "warning", f"{detail} The shares stay in use, and `verify` fails until it is done."
+    elif new.node in array.idle and array.degraded:
+        status, detail = "warning", f"{array.device} is degraded, and rebuilds onto {new.path} after its reshape."
+    elif new.node in array.idle:
+        detail = f"{detail.rstrip('.')}. {new.path} is its hot spare."
     run.result["checks"] = [as_fields(("array", name, status, detail))]
     if status == "fault":
         raise Fault(detail)

@@ -18,6 +18,8 @@ class Recorded(TypedDict, total=False):
     """Only for an encrypted volume."""
     fs_uuid: str
     awaits_format: bool
+    stripe_bytes: list[int]
+    """Only after a grow: the stripe's unit and width, which XFS is then mounted with."""
 
 
 def load() -> Record[Recorded]:

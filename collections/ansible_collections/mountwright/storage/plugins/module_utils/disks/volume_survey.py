@@ -26,6 +26,15 @@ class Survey:
     consent: Collection[str] = ()
     arrays: list[Array] = field(default_factory=list)
     busy_arrays: Collection[str] = ()
+    spares: list[Disk] = field(default_factory=list)
+    stand_ins: list[str] = field(default_factory=list)
+    """The paths of those spares that have taken over from a disk."""
+    follows_record: bool = False
+    """Whether the recorded array counts though none of its disks is listed, as when all are to be exchanged."""
+
+    @property
+    def every_disk(self) -> list[Disk]:
+        return [*self.disks, *self.spares]
 
     @property
     def label(self) -> str:
@@ -78,13 +87,33 @@ class Survey:
 
     def members(self) -> list[Disk]:
         """The listed disks that belong to this volume's array."""
-        raid = [disk for disk in self.disks if "linux_raid_member" in disk.signatures]
+        raid = [disk for disk in self.every_disk if "linux_raid_member" in disk.signatures]
         known = [disk for disk in raid if disk.uuid == self.recorded.get("array_uuid")]
         return known or [disk for disk in raid if disk.label.rpartition(":")[2] == PREFIX + self.name]
 
     def live_array(self) -> Array | None:
-        uuids = [disk.uuid for disk in self.members()]
+        uuids = [self.recorded.get("array_uuid")] if self.follows_record else [disk.uuid for disk in self.members()]
         return next((array for array in self.arrays if array.uuid in uuids), None)
+
+    def running_array(self) -> Array | None:
+        array = self.live_array()
+        return array if array and array.running else None
+
+    def reserve(self) -> list[Disk]:
+        """The disks that need no place: the spares, and as many others as spares have taken over from."""
+        array = self.running_array()
+        placed = array.working if array else [disk.node for disk in self.members()]
+        relieved = [disk for disk in self.disks if disk.node not in placed]
+        return [*self.spares, *(relieved if len(relieved) <= len(self.stand_ins) else [])]
+
+    def is_growing(self) -> bool:
+        """`grow` has put all new disks into the array, which has yet to give them their places."""
+        array = self.running_array()
+        if not array or array.level != f"raid{self.volume['raid']}" or array.size > len(self.disks):
+            return False
+        leaves_some = not {disk.node for disk in self.every_disk}.issuperset(array.working)
+        has_all = all(disk.node in array.members for disk in self.disks)
+        return has_all and (array.size < len(self.disks) or leaves_some)
 
     def arrays_to_stop(self) -> list[Array]:
         holders = {holder for disk in self.disks for holder in disk.holders}
@@ -102,7 +131,7 @@ def keeps_array(survey: Survey, shape: tuple[str, int] | None, may_lack_disks: b
     change = _changed_shape(survey, members, shape) if members else None
     if members and not change:
         array = survey.live_array()
-        absent = [disk.path for disk in survey.disks if not disk.present]
+        absent = [disk.path for disk in survey.disks if not disk.present and disk not in survey.reserve()]
         if absent and not may_lack_disks and not (array and array.running):
             raise Fault(
                 f"Volume {survey.name} is not started without {', '.join(absent)}. Check that name and the disk. "
@@ -111,9 +140,10 @@ def keeps_array(survey: Survey, shape: tuple[str, int] | None, may_lack_disks: b
         return True
     if change and not survey.wholly_consented:
         raise Fault(
-            f"Volume {survey.name}: {change}. Mountwright never reshapes an array. If a disk has failed, run "
-            "`mountwright replace-disk` with the new one. Otherwise put the inventory back, or reshape with `mdadm "
-            "--grow` first. To destroy the volume and start again, unmount it and name each of its disks with --erase."
+            f"Volume {survey.name}: {change}. site.yml never reshapes an array. For added or larger disks, run "
+            f"`mountwright grow {survey.name}`. If a disk has failed, run `mountwright replace-disk` with the new one. "
+            "Otherwise put the inventory back. To destroy the volume and start again, unmount it and name each of its "
+            "disks with --erase."
         )
     require_blank(survey)
     return False
@@ -123,13 +153,16 @@ def _changed_shape(survey: Survey, members: list[Disk], shape: tuple[str, int] |
     level, size = f"raid{survey.volume['raid']}", len(survey.disks)
     if len({disk.uuid for disk in members}) > 1:
         return "its disks belong to different arrays of that name"
+    if survey.is_growing():
+        return None
     if shape and shape != (level, size):
         return f"the array is {shape[0]} on {shape[1]} disks, and the inventory says {level} on {size}"
-    if outsiders := [disk.path for disk in survey.disks if disk.present and disk not in members]:
+    accounted_for = [*members, *survey.reserve()]
+    if outsiders := [disk.path for disk in survey.disks if disk.present and disk not in accounted_for]:
         return f"the disk list has changed; not in the array: {', '.join(outsiders)}"
     array = survey.live_array()
-    listed = {disk.node for disk in survey.disks}
-    if array and (unlisted := sorted(set(array.members) - set(array.failed) - listed)):
+    listed = {disk.node for disk in survey.every_disk}
+    if array and (unlisted := sorted(set(array.working) - listed)):
         return f"the disk list has changed; in the array but not in the inventory: {', '.join(unlisted)}"
     return None
 
@@ -145,7 +178,8 @@ def require_blank(survey: Survey) -> None:
             )
         raise Fault(
             f"Volume {survey.name} was built on this server, and the listed disks do not hold it. Put the disk list "
-            "back. To start an empty volume of that name on these disks, name each of them with --erase."
+            f"back, or run `mountwright grow {survey.name}` to move its array onto them. To start an empty volume of "
+            "that name on these disks, name each of them with --erase."
         )
 
 
@@ -169,7 +203,7 @@ def _objection(survey: Survey, disk: Disk) -> str | None:
             f"{disk.path} holds {disk.contents}, so it is left untouched. {keep} "
             f"To destroy it, run once with --erase {disk.path} (or -e lab_erase={disk.path})."
         )
-    consented = {each.node for each in survey.disks if each.path in survey.consent}
+    consented = {each.node for each in survey.every_disk if each.path in survey.consent}
     consented |= {part for each in survey.disks if each.path in survey.consent for part in each.partitions}
     stoppable = {
         array.node

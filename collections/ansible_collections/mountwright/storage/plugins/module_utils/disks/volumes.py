@@ -20,7 +20,19 @@ from ..host import systemd
 from ..host.machine import processors
 from ..host.mount_table import mounted_at, why_not_free
 from ..host.unit_names import unit_name
-from . import arrays, dirty_arrays, filesystems, handover, late_mounts, luks, signatures, volume_record
+from . import (
+    arrays,
+    dirty_arrays,
+    filesystems,
+    handover,
+    late_mounts,
+    luks,
+    membership,
+    signatures,
+    spares,
+    superblocks,
+    volume_record,
+)
 from .luks import WrongSetting
 from .volume_record import Recorded
 from .volume_survey import Survey, is_given_up, keeps_array, keeps_device, needs_format, needs_format_inside
@@ -76,7 +88,8 @@ def converge(
         elif not mounted_at(volume["mount"]):
             objections.append(f"Volume {name} is `existing`, but nothing is mounted at {volume['mount']}. Mount it.")
     objections += handover.objections(run, volumes)
-    objections += _aliases([disk for builder in builders for disk in builder.survey.disks])
+    objections += aliases([disk for builder in builders for disk in builder.survey.every_disk])
+    objections += [objection for builder in builders for objection in spares.objections(builder.survey)]
     objections += _namesakes([builder.survey for builder in builders if builder.survey.is_drive])
     objections += _swapped([builder.survey for builder in builders], record)
     steps = []
@@ -92,6 +105,7 @@ def converge(
     for builder, step in steps:
         try:
             step()
+            builder.keep_spares()
         except (Fault, OSError) as error:
             if not builder.leave_out(error):
                 raise
@@ -105,14 +119,22 @@ def paths_of(volume: Filesystem) -> list[str]:
     return volume["disks"] or [str(volume["device"])]
 
 
-def survey_of(name: str, volume: Volume | Drive, record: Record[Recorded], consent: list[str]) -> Survey:
+def survey_of(name: str, volume: Volume | Drive, record: Record[Recorded], consent: Collection[str]) -> Survey:
     found = [signatures.probe(path) for path in paths_of(volume)]
     live = arrays.live_arrays()
     busy = [array.node for array in live if signatures.is_busy(array.device)]
-    return Survey(name, volume, record.entries.get(name, {}), found, consent, live, busy)
+    reserve = [signatures.probe(path) for path in volume.get("spares", ())]
+    survey = Survey(name, volume, record.entries.get(name, {}), found, consent, live, busy, reserve)
+    array = survey.running_array()
+    survey.stand_ins = [
+        disk.path
+        for disk in reserve
+        if disk in survey.members() and (disk.node in array.working if array else superblocks.has_place(disk.path))
+    ]
+    return survey
 
 
-def _aliases(found: list[signatures.Disk]) -> list[str]:
+def aliases(found: list[signatures.Disk]) -> list[str]:
     first: dict[str, str] = {}
     objections = []
     for disk in found:
@@ -208,6 +230,14 @@ class _Builder:
             self.run.warn(f"Volume {self.name} was not forced: it does not need that.")
         return self._decide_filesystem(running.device) if running else partial(self._assemble, dirty)
 
+    def keep_spares(self) -> None:
+        survey = self.survey
+        if self.starts_array and survey.spares and not self.run.check_mode:
+            survey = survey_of(self.name, self.volume, self.record, survey.consent)
+        if survey.is_growing():
+            self.run.warn(f"Volume {self.name} is not yet grown. Run `mountwright grow {self.name}` to finish that.")
+        spares.converge(self.run, survey)
+
     def _decide_filesystem(self, device: str) -> Callable[[], None]:
         found = signatures.probe(device)
         return self._format if needs_format(self.survey, found, str(self.array_uuid)) else self._decide_kept(found)
@@ -259,6 +289,9 @@ class _Builder:
             self.run.do(f"FORCE the dirty, degraded array of volume {self.name} to start", dirty.force)
         else:
             members = [disk.path for disk in self.survey.members()]
+            if not all(superblocks.has_place(disk.path) for disk in self.survey.disks if disk.path in members):
+                # A grow was exchanging disks, and those that are no longer listed still hold the data.
+                members += [f"/dev/{node}" for node in membership.strays(self.survey)]
             action = partial(arrays.assemble, self.name, str(self.array_uuid), members)
             self.run.do(f"assemble the existing array of volume {self.name}", action)
         if not self.run.check_mode:
@@ -348,7 +381,13 @@ class _Builder:
         entry: Recorded = {"array_uuid": self.array_uuid, "fs_uuid": self.fs_uuid, "awaits_format": awaits_format}
         if self.luks_uuid:
             entry["luks_uuid"] = self.luks_uuid
+        if stripe_bytes := self._stripe_bytes():
+            entry["stripe_bytes"] = stripe_bytes
         return entry
+
+    def _stripe_bytes(self) -> list[int] | None:
+        recorded = self.survey.recorded
+        return recorded.get("stripe_bytes") if recorded.get("fs_uuid") == self.fs_uuid else None
 
     def _remember(self, awaits_format: bool) -> None:
         self.record.put(self.name, self._entry(awaits_format))
@@ -361,7 +400,7 @@ class _Builder:
             "unit_stem": unit_name(self.volume["mount"], "mount").removesuffix(".mount"),
             "fs_uuid": self.fs_uuid,
             "filesystem": self.survey.filesystem,
-            "options": filesystems.mount_options(self.survey),
+            "options": filesystems.mount_options(self.survey, self._stripe_bytes()),
             "label": self.survey.label if self.survey.is_drive else None,
             "array_uuid": self.array_uuid,
             "mdadm_uuid": self.array_uuid and arrays.mdadm_uuid(self.array_uuid),

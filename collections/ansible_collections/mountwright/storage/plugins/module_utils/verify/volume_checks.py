@@ -3,31 +3,23 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from ..core.commands import execute, installed
 from ..core.files import read
 from ..core.plan.absent import Absent
 from ..core.plan.beegfs import BeegfsCluster
 from ..core.plan.hosts import HostPlan
 from ..core.plan.volumes import Drive, Volume
 from ..core.verdicts import Check, Verdict, worst
-from ..disks import arrays, capacity, graid, luks, scrub_checks, smart, volume_record
+from ..disks import array_checks, arrays, capacity, extents, graid, luks, scrub_checks, smart, volume_record
 from ..disks.backing import disks_under
 from ..disks.filesystem_checks import filesystem, if_mounted
 from ..disks.volumes import tuning
 from ..host.machine import processors
 from ..host.mount_table import mounted_at
 from ..shares import unserved
-
-_SLACK_BYTES = 2**27  # mkfs leaves out a last group that would be too small
-_GEOMETRY = {
-    "xfs": (("xfs_info",), r"^data\s+=\s+bsize=(\d+)\s+blocks=(\d+)"),
-    "ext4": (("dumpe2fs", "-h"), r"(?s)^Block count:\s+(\d+).*^Block size:\s+(\d+)"),
-}
 
 
 def of_host(plan: HostPlan, beegfs: BeegfsCluster | Absent) -> Iterator[Check]:
@@ -38,7 +30,7 @@ def of_host(plan: HostPlan, beegfs: BeegfsCluster | Absent) -> Iterator[Check]:
         yield "volume", name, partial(filesystem, name, volume)
         inside: dict[str, Callable[[], Verdict]] = {
             "space": partial(capacity.volume, volume),
-            "size": partial(_size, volume["mount"]),
+            "size": partial(extents.check, volume["mount"], name if volume["disks"] or volume["device"] else None),
         }
         if plan["nfs_server"] and not volume["beegfs"]:
             inside["data"] = partial(unserved.check, volume["mount"], plan, beegfs)
@@ -54,7 +46,7 @@ def _disk_checks(plan: HostPlan) -> Iterator[Check]:
     virtual = graid.virtual_drives()
     names: dict[str, str] = {}
     for name, each in filesystems.items():
-        for device in each["disks"] or [_device_of(each)]:
+        for device in [*each["disks"], *each.get("spares", ())] or [_device_of(each)]:
             nodes = disks_under(device)
             is_named = len(nodes) == 1 and (each["disks"] or each["device"])
             names |= {node: Path(each["device"] or device).name if is_named else node for node in nodes}
@@ -83,12 +75,9 @@ def _find(name: str) -> arrays.Array | None:
 def _own_array(name: str, volume: Volume) -> Verdict:
     if not (found := _find(name)):
         return "fault", "The array is not assembled. Run site.yml."
-    health = arrays.health(found)
+    health = array_checks.check(name, volume, found)
     if health[0] == "fault":
         return health
-    listed = {Path(disk).resolve().name for disk in volume["disks"]}
-    if (found.level, found.size) != (f"raid{volume['raid']}", len(listed)) or listed - set(found.members):
-        return "fault", f"{found.device} is {found.level} on {', '.join(found.members)}, not as in the inventory."
     for setting, value in tuning(volume, processors(), os.sysconf("SC_PHYS_PAGES")).items():
         # Some read back as `N (local)`.
         if (live := read(f"/sys/block/{found.node}/md/{setting}").strip().partition(" ")[0]) != str(value):
@@ -113,22 +102,3 @@ def _other_array(name: str, volume: Volume) -> Verdict:
 def _scrub(name: str) -> Verdict:
     found = _find(name)
     return scrub_checks.check(found) if found and found.running else ("unchecked", "The array is not running.")
-
-
-def _size(path: str) -> Verdict:
-    mount = mounted_at(path)
-    sectors = read(f"/sys/dev/block/{mount.device}/size").strip() if mount else ""
-    if not mount or not sectors or mount.kind not in _GEOMETRY:
-        return "unchecked", "Only XFS and ext4 on a block device are compared with it."
-    words, pattern = _GEOMETRY[mount.kind]
-    said = (
-        execute(*words, path if mount.kind == "xfs" else mount.source, check=False).text if installed(words[0]) else ""
-    )
-    if not (found := re.search(pattern, said, re.MULTILINE)):
-        return "unchecked", f"{words[0]} does not tell the size of {path}."
-    size, room = int(found[1]) * int(found[2]), int(sectors) * 512
-    if room - size > _SLACK_BYTES:
-        grow = f"xfs_growfs {path}" if mount.kind == "xfs" else f"resize2fs {mount.source}"
-        unused = f"{capacity.shown(room - size)} of {mount.source}"
-        return "warning", f"The filesystem at {path} leaves {unused} unused. `{grow}` grows it while it is in use."
-    return "ok", f"it fills {mount.source}"

@@ -104,6 +104,7 @@ def _filesystem(volume: Volume) -> planned.Filesystem:
     return {
         "mount": volume.mount,
         "disks": list(volume.disks or ()),
+        "spares": list(volume.spares),
         "raid": volume.raid,
         "device": volume.device,
         "existing": volume.existing,
@@ -142,6 +143,8 @@ class _VolumeCheck:
             self.refuse("", "a volume has one kind of backing", fix, kinds)
         elif kinds == ["disks"]:
             self._array()
+        elif volume.spares:
+            self.refuse(".spares", "hot spares go with `disks` only", "Remove them.", list(volume.spares))
         elif volume.raid is not None:
             self.refuse(".raid", "a RAID level goes with `disks` only", "Remove it.", volume.raid)
         elif kinds == ["device"] and self.given("chunk") != self.given("data_disks"):
@@ -162,6 +165,9 @@ class _VolumeCheck:
             reason = f"RAID {level} takes at least {FEWEST_DISKS[level]} disks and at most {_MOST_DISKS}"
             fix = "Change the disks or the level. For a single disk, use `device`."
             self.refuse(".disks", reason, fix, len(disks))
+        elif level == 0 and self.volume.spares:
+            reason = "RAID 0 has nothing to rebuild a spare from"
+            self.refuse(".spares", reason, "Remove them, or choose another level.", list(self.volume.spares))
         elif level == 0:
             reason = "one failed disk loses the whole volume"
             self.problems.warn(f"{self.path}.raid", reason, "Keep only scratch data on it.", found=0, host=self.host)
@@ -178,8 +184,9 @@ class _VolumeCheck:
                     self.refuse(".mount", reason, "Mount volumes side by side.", mount)
 
     def disks_are_its_own(self, claims: Claims) -> None:
-        key, disks = (".device", [self.volume.device]) if self.volume.device else (".disks", self.volume.disks or ())
-        for disk in disks:
+        volume = self.volume
+        named = {".device": [volume.device] if volume.device else [], ".disks": volume.disks, ".spares": volume.spares}
+        for key, disk in ((key, disk) for key, disks in named.items() for disk in disks or ()):
             whole = re.sub(r"-part\d+$", "", disk)
             earlier = claims.setdefault(("" if _WORLDWIDE.match(disk) else self.host, whole), [])
             for other, owner in earlier:
