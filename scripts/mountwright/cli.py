@@ -19,6 +19,7 @@ from mountwright.commands import (
     desktops,
     discover,
     export,
+    grow,
     history,
     init,
     monitoring,
@@ -50,13 +51,13 @@ class _Verbs(TyperGroup):
 
 # Plain help, since the boxed kind cuts long options short.
 app = typer.Typer(cls=_Verbs, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for verb in (advise.advise, init.init, discover.discover, check.check, plan.plan, rehearse.rehearse, run.apply):
-    app.command()(verb)
-for verb in (run.verify, status.status, usage.usage, desktops.rejoin, desktops.retire, replace_disk.replace_disk):
-    app.command()(verb)
-for verb in (move_share.move_share, reboot.reboot, restore.restore, audit.audit, history.history, uninstall.uninstall):
-    app.command()(verb)
-for verb in (cloud_init.cloud_init, bench.bench, compare.compare, monitoring.monitoring, notify.notify):
+for verb in (
+    *(advise.advise, init.init, discover.discover, check.check, plan.plan, rehearse.rehearse, run.apply),
+    *(run.verify, status.status, usage.usage, audit.audit, history.history, notify.notify),
+    *(desktops.rejoin, desktops.retire, cloud_init.cloud_init, reboot.reboot),
+    *(replace_disk.replace_disk, grow.grow, move_share.move_share, restore.restore, uninstall.uninstall),
+    *(bench.bench, compare.compare, monitoring.monitoring),
+):
     app.command()(verb)
 app.add_typer(people.app, name="people")
 app.add_typer(export.app, name="export")

@@ -126,6 +126,8 @@ def test_every_document_has_ok_and_the_inventorys_warnings(mountwright, tmp_path
         ("rehearse --remove twin-none", "--remove"),
         ("cloud-init spark-01 -o seed", "--user"),
         ("replace-disk /dev/disk/by-id/nvme-unlisted", "DISK"),
+        ("grow tank --yes", "VOLUME"),
+        ("grow pool", "--yes"),
         ("apply --force-start tank", "--force-start"),
         ("apply --erase all", "--erase"),
         ("apply -e lab_erase=all", "lab_erase"),

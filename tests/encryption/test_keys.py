@@ -176,7 +176,7 @@ def test_a_tang_that_hangs_is_waited_for_once_in_a_round(host, built):
     [
         (lambda: shutil.rmtree(str(HEADERS)), "warning", "no current copy"),
         (lambda: Path("/etc/systemd/system/multi-user.target.wants", UNLOCK).unlink(), "fault", "after a reboot"),
-        (lambda: Path("/sys/class/block/sd1/size").write_text("9999999"), "warning", "cryptsetup resize luks-"),
+        (lambda: Path("/sys/class/block/sd1/size").write_text("9999999"), "warning", "mountwright grow pool"),
     ],
 )
 def test_what_would_only_show_later_is_seen_now(built, harm, status, words):

@@ -28,7 +28,8 @@ def section(hosts: dict[str, HostPlan]) -> Section:
 def _backing(volume: Filesystem) -> str:
     if volume["existing"]:
         return "the system disk" if volume["mount"] == SYSTEM_DISK else "an existing mount"
-    return volume["device"] or f"RAID {volume['raid']} on {len(volume['disks'])} disks"
+    spares = f" and {len(volume['spares'])} spare" if volume["spares"] else ""
+    return volume["device"] or f"RAID {volume['raid']} on {len(volume['disks'])} disks{spares}"
 
 
 def _unlocking(volume: Filesystem) -> str:

@@ -24,6 +24,7 @@ plugin_routing:
     enrol: {action_plugin: mountwright.storage.on_host}
     firewall: {action_plugin: mountwright.storage.on_host}
     folders: {action_plugin: mountwright.storage.on_host}
+    grow: {action_plugin: mountwright.storage.on_host}
     kerberos: {action_plugin: mountwright.storage.on_host}
     keytab: {action_plugin: mountwright.storage.on_host}
     labdata: {action_plugin: mountwright.storage.on_host}

@@ -26,10 +26,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         purge = None
         if job == "purge" and planned.lab:
             purge = order_of(planned.lab, planned.plan, planned.extra_vars, planned.problems)
+        grow = planned.volume_to_grow(hosts) if job == "grow" else {}
         for line in as_lines(planned.problems.warnings_for(job)):
             self._display.warning(line)
         if errors := as_lines(planned.problems.errors):
             return {"failed": True, "msg": "\n".join(["Nothing was changed. Correct this first:", *errors])}
         others = members(planned.lab, planned.plan) if job == "rejoin" and planned.lab else {}
-        jobs = {"others": others, "new_disk": new_disk, "restore": restore, "purge": purge, "uninstall": uninstall}
-        return {"changed": False, "plan": planned.plan, "origin": origin_of(self, task_vars), **jobs}
+        jobs = {"new_disk": new_disk, "grow": grow, "restore": restore, "purge": purge, "uninstall": uninstall}
+        return {"changed": False, "plan": planned.plan, "origin": origin_of(self, task_vars), "others": others, **jobs}

@@ -81,7 +81,8 @@ def _is_edited(name: str, path: str, volume: Volume | Drive | None) -> bool:
     node = luks.beneath(Path(mount.source).resolve().name)
     array = next((array for array in arrays.live_arrays() if array.node == node), None)
     beneath, failed = (array.members, array.failed) if array else ([node], [])
-    listed = {Path(disk).resolve().name for disk in volumes.paths_of(volume) if Path(disk).exists()}
+    paths = [*volumes.paths_of(volume), *volume["spares"]]
+    listed = {Path(disk).resolve().name for disk in paths if Path(disk).exists()}
     return any(Path("/dev", each).exists() for each in listed.symmetric_difference(beneath).difference(failed))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from ..core.files import MARKER, read
-from ..disks import graid, signatures, volume_record
+from ..disks import arrays, graid, signatures, volume_record
 from ..disks.backing import disks_under
 from ..host import systemd
 from ..host.mount_table import Mount, mounts
@@ -109,10 +109,13 @@ def _is_on_disks(mount: Mount) -> bool:
 def _describe(mount: Mount) -> Filesystem:
     layers = _layers(Path(mount.source).resolve().name) if mount.source.startswith("/dev/") else []
     levels = [re.fullmatch(r"raid(\d+)", read(layer / "md/level").strip()) for layer in layers]
+    nodes = {layer.name for layer in layers}
+    own = [array for array in arrays.live_arrays() if array.node in nodes]
+    relieved = [member for array in own if not array.degraded for member in array.failed]
     return {
         "mount": mount.path,
         "kind": mount.kind,
-        "disks": disks_under(mount.source),
+        "disks": [disk for disk in disks_under(mount.source) if disk not in relieved],
         "spares": [disk for layer in layers for disk in _spares_of(layer)],
         "is_degraded": any(read(layer / "md/degraded").strip() not in ("", "0") for layer in layers),
         "raid": next((int(level[1]) for level in levels if level), None),

@@ -29,10 +29,10 @@ def of_host(plan: HostPlan) -> Iterator[Check]:
     volumes: dict[str, Filesystem] = {**plan["volumes"], **plan["drives"]}
     for name, volume in volumes.items():
         if encryption := volume.get("encryption"):
-            yield "encryption", name, partial(_volume, name, encryption, tried)
+            yield "encryption", name, partial(_volume, name, encryption, tried, name in plan["drives"])
 
 
-def _volume(name: str, encryption: Encryption, tried: Tried) -> Verdict:
+def _volume(name: str, encryption: Encryption, tried: Tried, is_drive: bool) -> Verdict:
     recorded = volume_record.of(name)
     if not (luks_uuid := recorded.get("luks_uuid")):
         return "fault", f"It is not {'encrypted' if recorded else 'built'}. Run site.yml, which says what to do."
@@ -50,8 +50,8 @@ def _volume(name: str, encryption: Encryption, tried: Tried) -> Verdict:
     if not headers.is_current(headers.path_of(name, luks_uuid), header):
         found.append(("warning", "Its LUKS header has no current copy. Run site.yml."))
     if _bytes(device) - int(header["segments"]["0"]["offset"]) - _bytes(mapping) > _SLACK_BYTES:
-        grow = f"cryptsetup resize {luks.mapping_name(Path(mapping).name)}"
-        found.append(("warning", f"Its device has grown. Run `{grow}`, and then grow the filesystem."))
+        by_hand = f"`cryptsetup resize {luks.mapping_name(Path(mapping).name)}`, and then grow the filesystem"
+        found.append(("warning", f"Its device has grown. Run {by_hand if is_drive else f'`mountwright grow {name}`'}."))
     return worst(found)
 
 

@@ -80,6 +80,8 @@ class Volume(Entry):
     """Where the server mounts it."""
     disks: Disks | None = None
     """Disks for an md array, by their names in `/dev/disk/by-id/`."""
+    spares: Disks = ()
+    """With `disks`: [hot spares](growing.md#hot-spares), which take over from a failed disk by themselves."""
     raid: Annotated[RaidLevel, BeforeValidator(read.raid_level)] | None = None
     """With `disks`: 0, 1, 5, 6 or 10."""
     device: Annotated[str, BeforeValidator(read.ready_device)] | None = None

@@ -54,7 +54,7 @@ def _owners(plan: Plan) -> dict[str, list[str]]:
     owners: dict[str, list[str]] = {}
     for host, planned in plan["hosts"].items():
         for volume in chain(planned["volumes"].values(), planned["drives"].values()):
-            for disk in filter(None, [*volume["disks"], volume["device"]]):
+            for disk in filter(None, [*volume["disks"], *volume["spares"], volume["device"]]):
                 owners.setdefault(disk, []).append(host)
                 owners[f"{host}:{disk}"] = [host]
     return owners
@@ -105,7 +105,7 @@ def find_new_disk(plan: Plan, named: list[str], problems: Problems) -> dict[str,
     if not (host := _owner(plan, named[0], "lab_new_disk", fix, problems)):
         return {}
     path, planned = named[0].removeprefix(f"{host}:"), plan["hosts"][host]
-    if any(path in volume["disks"] and volume["raid"] for volume in planned["volumes"].values()):
+    if any(path in volume["disks"] + volume["spares"] and volume["raid"] for volume in planned["volumes"].values()):
         return {"host": host, "path": path}
     if any(path == drive["device"] for drive in planned["drives"].values()):
         fix = f"Run `mountwright apply --erase {named[0]}`; see docs/runbook.md."

@@ -14,7 +14,7 @@ from ..core.model import MAX_HOSTS
 from ..core.problems import Problems, suggest
 from ..lab import Lab
 from ..planner import empty_plan, make_plan
-from . import uninstalling
+from . import growing, uninstalling
 from .ansible_warnings import collect_warnings
 from .guards import (
     check_certificate_consent,
@@ -34,7 +34,7 @@ from .resolver import VAULT_FIX, Resolver
 from .strict_loader import Loader
 from .unread_files import check_files
 
-_JOBS_WITHOUT_SWITCHES = ("status", "usage", "audit", "bench", "notify", "replace_disk", "restore", "purge", "uninstall")
+_JOBS_WITHOUT_SWITCHES = ("status", "usage", "audit", "bench", "notify", "replace_disk", "grow", "restore", "purge", "uninstall")
 
 
 @dataclass
@@ -73,6 +73,10 @@ class Planned:
         if found and found["host"] not in hosts:
             self.problems.error("--limit", f"it leaves out {found['host']}, which has the disk", "Remove it.")
         return found
+
+    def volume_to_grow(self, hosts: Sequence[str]) -> dict[str, str]:
+        named = consented(self.extra_vars, growing.VARIABLE)
+        return growing.find_volume(self.plan, named, hosts, self.problems) if self.lab else {}
 
     def restore(self, hosts: Sequence[str]) -> Order | None:
         return order_of(self.plan, self.extra_vars, hosts, self.problems) if self.lab else None

@@ -24,6 +24,7 @@ class Filesystem(TypedDict):
 
     mount: str
     disks: list[str]
+    spares: list[str]
     raid: RaidLevel | None
     device: str | None
     existing: bool
