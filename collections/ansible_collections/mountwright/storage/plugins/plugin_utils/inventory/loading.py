@@ -34,7 +34,18 @@ from .resolver import VAULT_FIX, Resolver
 from .strict_loader import Loader
 from .unread_files import check_files
 
-_JOBS_WITHOUT_SWITCHES = ("status", "usage", "audit", "bench", "notify", "replace_disk", "grow", "restore", "purge", "uninstall")
+_JOBS_WITHOUT_SWITCHES = (
+    "status",
+    "usage",
+    "audit",
+    "bench",
+    "notify",
+    "replace_disk",
+    "grow",
+    "restore",
+    "purge",
+    "uninstall",
+)
 
 
 @dataclass
