@@ -5,3 +5,4 @@
     twin_of: lab
     twin_machines: true
     twin_spares: true
+    twin_installed: [rsync]
