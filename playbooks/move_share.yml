@@ -38,9 +38,10 @@
           mountwright.storage.move_share:
             step: retire
             route: "{{ route }}"
+            handed: "{{ mountwright_fenced.answers | default({}) }}"
           when: inventory_hostname == route.source.host
           register: mountwright_retired
-          timeout: 900
+          timeout: 604800
 
         - name: The backup follows the share
           mountwright.storage.move_share:
@@ -62,6 +63,20 @@
 
 - name: NFS servers
   ansible.builtin.import_playbook: parts/nfs_servers.yml
+
+# A server that has failed is in no later play.
+- name: Hold the clients until there is a share to go to
+  hosts: "{{ groups | default({}) | mountwright.storage.running }}"
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: The new server exports the share  # noqa: run-once[task]
+      ansible.builtin.fail:
+        msg: >-
+          {{ mountwright_move.server }} does not serve the share yet, so the programs go on waiting.
+          Mend what failed there, and run the same command again.
+      when: mountwright_move.server not in ansible_play_hosts + ['BeeGFS']
+      run_once: true
 
 - name: Audit
   ansible.builtin.import_playbook: parts/audit.yml

@@ -72,6 +72,7 @@ class Move:
     def take(self, *names, check_mode=False):
         """Hands on what the playbook does."""
         givers = {"prepare": "measure", "offer": "prepare", "copy": "offer", "fence": "prepare", "finish": "fence"}
+        givers["retire"] = "fence"
         run = Run(check_mode=check_mode)
         for name in names:
             steps.take_step(run, name, self.route, self.answers.get(givers.get(name, "retire"), {}), {}, [])

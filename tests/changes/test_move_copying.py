@@ -9,11 +9,18 @@ import pytest
 
 import moves
 from ansible_collections.mountwright.storage.plugins.module_utils.backup import origin
-from ansible_collections.mountwright.storage.plugins.module_utils.changes.moving import source, steps
+from ansible_collections.mountwright.storage.plugins.module_utils.changes.moving import (
+    checks,
+    local_writers,
+    source,
+    steps,
+)
 from ansible_collections.mountwright.storage.plugins.module_utils.core.commands import execute
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
-from ansible_collections.mountwright.storage.plugins.module_utils.systems.nfs import exports
+from ansible_collections.mountwright.storage.plugins.module_utils.host.mount_table import parse_mountinfo
+from ansible_collections.mountwright.storage.plugins.module_utils.shares import served
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.nfs import exports, share_folders
 from moves import Move, described
 
 pytestmark = pytest.mark.skipif(os.getuid() != 0 or not shutil.which("rsync"), reason="needs root and rsync")
@@ -105,6 +112,77 @@ def test_writers_that_nobody_can_pause_are_refused(move, monkeypatch):
     with pytest.raises(Fault, match="not in this run to be paused"):
         move.take("fence")
     assert exports.live_table()
+
+
+@pytest.mark.parametrize("name", ["log", "late", "run 1/late"])
+def test_a_write_on_the_server_after_the_comparison_keeps_the_share_there(move, name):
+    move.copy()
+    move.take("fence", "finish")
+    (move.old / name).write_text("by cron")
+    with pytest.raises(Fault, match="was changed on store itself"):
+        move.take("retire")
+    assert (move.old / name).read_text() == "by cron"
+    assert exports.live_table()
+    assert not list(move.old.parent.glob(".mountwright-moved/*"))
+
+
+def test_what_would_follow_the_folder_into_the_old_copy_is_refused(move, monkeypatch):
+    move.copy()
+    with (
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE, cwd=move.old / "run 1"),
+        pytest.raises(Fault, match=r"cat \(PID \d+\) works in"),
+    ):
+        move.take("fence")
+    table = f"1 1 8:1 / {move.old.parent} rw - xfs /dev/sda rw\n2 1 8:1 /work/run /data {{}} - xfs /dev/sda rw\n"
+    monkeypatch.setattr(local_writers, "mounts", lambda: parse_mountinfo(table.format("rw")))
+    monkeypatch.setattr(local_writers, "read", lambda path: table.format(mode) if path.name == "mountinfo" else "job")
+    mode = "rw"
+    with pytest.raises(Fault, match="mounted at /data"):
+        move.take("fence")
+    mode = "ro"
+    move.take("fence")
+
+
+def test_a_bad_export_of_someone_else_does_not_keep_the_writers_waiting(move):
+    move.copy()
+    move.take("fence")
+    with open(move.old.parents[1] / "bin/exportfs", "a") as script:
+        script.write("exit 1\n")
+    assert move.close()["is_unmoved"]
+
+
+def test_a_share_that_is_half_way_gets_no_empty_folder_and_keeps_its_old_copy(move):
+    volume = str(move.old.parent)
+    folder = {"share": "work", "path": str(move.old), "volume": volume}
+    served.keep(Run(), volume, [folder])
+    move.copy()
+    move.switch()
+    with pytest.raises(Fault, match="half way through a move"):
+        share_folders.converge_on_server(Run(), [folder], [], [volume], [], "")
+    [kept] = move.old.parent.glob(".mountwright-moved/*")
+    with pytest.raises(Fault, match="half way through a move"):
+        steps.tend_old_copies(Run(), "work", [volume], kept.name)
+    assert (move.old.exists(), kept.exists()) == (False, True)
+
+
+def test_verify_names_all_that_a_move_has_left(move):
+    old, new = str(move.old.parent), str(move.new.parent)
+
+    def found():
+        return {subject: check() for _, subject, check in checks.on_volumes([old, new])}
+
+    served.keep(Run(), old, [{"share": "work", "path": str(move.old), "volume": old}])
+    assert found() == {}
+    move.copy()
+    assert found()["copy of work"][0] == "warning"
+    move.switch()
+    [(name, (status, _))] = found().items()
+    assert status == "fault"
+    served.keep(Run(), old, [])
+    assert found()[name][0] == "warning"
+    assert f"move-share work --remove-old {name}" in found()[name][1]
+    steps.tend_old_copies(Run(), "work", [old], name)
+    assert found() == {}
 
 
 def test_check_mode_measures_and_writes_nothing(move):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.mountwright.storage.plugins.module_utils.changes import shares_survey
-from ansible_collections.mountwright.storage.plugins.module_utils.changes.moving import access, steps
+from ansible_collections.mountwright.storage.plugins.module_utils.changes.moving import access, checks, steps
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.plugin_utils.changes.moving import Request, decide
@@ -134,6 +134,17 @@ def test_a_client_waits_with_its_automount_armed_and_wakes_at_the_new_server(two
     assert not GATE.exists()
 
 
+def test_a_pause_is_a_fault_and_apply_leaves_the_waiting_programs_alone(two):
+    found = decision(two, MOVED)
+    assert found.server == "other"
+    step(two, found, "pause")
+    assert [check()[0] for _, _, check in checks.of_host(plan(MOVED)["hosts"]["spark-02"])] == ["fault"]
+    with pytest.raises(Refused, match="spark-02: Programs here wait"):
+        two.apply(plan(SECOND))
+    step(two, found, "switch")
+    assert not list(checks.of_host(plan(MOVED)["hosts"]["spark-02"]))
+
+
 def test_a_move_to_beegfs_needs_it_on_the_clients_and_hands_their_units_over(empty_lab):
     empty_lab.apply(plan(BEEGFS))
     empty_lab.on("store").write("/srv/pool/work/log", "epoch 1\n")
@@ -157,6 +168,7 @@ def test_the_access_is_for_one_host_and_leaves_nothing(two):
     config = Path("/run/mountwright-move/sshd_config").read_text()
     assert "ListenAddress 192.0.2.1:922" in config
     assert "AllowUsers root@192.0.2.2" in config
+    assert [check()[0] for _, _, check in checks.of_host(plan(MOVED)["hosts"]["store"])] == ["warning"]
     access.withdraw(Run())
     assert access.UNIT not in host.active
     assert not Path("/run/mountwright-move").exists()

@@ -93,6 +93,7 @@ def test_run_again_it_moves_with_all_that_the_files_had_and_the_job_sees_no_erro
     assert store.check_output("python3 -c %s %s", DESCRIBE, f"{old['path']}/kept") == planted
     assert "/srv/pool/work" not in store.check_output("exportfs")
     assert twin.as_user("store-1", f"ls {old['path']}", 20001, 30001).failed
+    assert [each["status"] for each in result["checks"] if each["check"] == "move"] == ["warning"]
 
     removed = twin.mountwright("move-share", "work", f"--remove-old={old['name']}")
     assert (removed["exit"], removed["old_copies"]) == (0, [])
@@ -108,3 +109,5 @@ def test_each_person_keeps_their_folder_and_quota(twin, start_writing):
     assert has_quota(twin, f"/srv/second/people/ada/{job.writers[0].name}", "people", "user_quota")
     assert job.audit().endswith("jobs saw no errors")
     assert twin.as_user("spark-03", "ls /shared/people/ada", 20002, 20002).failed
+    [old] = result["old_copies"]
+    assert twin.mountwright("move-share", "people", f"--remove-old={old['name']}")["exit"] == 0

@@ -27,6 +27,7 @@ from ..shares.findings import Folder, Mounted, Served, Survey
 from ..systems.beegfs.places import CONFIGS as BEEGFS_CONFIGS
 from ..systems.beegfs.places import ROOT as BEEGFS_ROOT
 from ..systems.nfs import exports
+from .moving.route import GATE
 
 _SECONDS = 120
 
@@ -48,6 +49,7 @@ def survey(run: Run, plan: HostPlan, beegfs_folders: list[str]) -> None:
         "planned": {},
         "sessions": nfs_sessions.connected(),
         "export_objections": list(exports.objections(plan["exports"])),
+        "is_paused": GATE.exists(),
         "mounts": list(_automounts(run)),
         "addresses": netplan.addresses_in(former),
         "leaving": links.leaving_addresses(former, netplan.stanzas_for(plan["links"])),

@@ -45,6 +45,8 @@ class Survey(TypedDict):
     sessions: dict[str, bool]
     """The addresses that are connected to this NFS server, and whether they have files open."""
     export_objections: list[str]
+    is_paused: bool
+    """Whether its programs wait for a share that is being moved."""
     mounts: list[Mounted]
     addresses: list[str]
     """The storage addresses that an earlier run gave it, with their prefixes."""

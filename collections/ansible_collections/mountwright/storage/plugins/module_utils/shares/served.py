@@ -17,6 +17,9 @@ from ..host.mount_table import mounted_at
 from .contents import has_changed_since, holds_files
 from .findings import Served
 
+MOVED = ".mountwright-moved"
+"""On a volume, where a move sets a share's former folder aside."""
+
 
 class _Recorded(TypedDict):
     share: str | None
@@ -88,10 +91,33 @@ def forgotten(volume: str, folders: Sequence[Folder], consent: Sequence[str]) ->
             )
 
 
+def half_moved(volume: str) -> dict[str, str]:
+    """By old copy, why it must stay: its folder was set aside, and is still recorded as the share."""
+    copies = {_inode(str(each)): str(each) for each in Path(volume).glob(f"{MOVED}/*") if each.is_dir()}
+    return {
+        copy: (
+            f"Share {entry['share']} is half way through a move, and its former folder is now {copy}. "
+            f"With its new place in the inventory, run `mountwright move-share {entry['share']}`."
+        )
+        for entry in (_record(volume).entries.values() if copies else ())
+        if entry["share"] and (copy := copies.get(entry["inode"]))
+    }
+
+
+def refilled(volume: str, folders: Sequence[Folder]) -> Iterator[str]:
+    """An inventory that has such a share back in its former place would serve an empty folder."""
+    planned = {os.path.relpath(each["path"], volume) for each in folders if each["volume"] == volume}
+    for copy, reason in half_moved(volume).items():
+        if any(inside in planned and each["inode"] == _inode(copy) for inside, each in _record(volume).entries.items()):
+            yield reason
+
+
 def check(folder: Folder) -> Verdict:
     """Clients hold a folder by its inode, so they still have the one that was there at the last run."""
     path, volume = folder["path"], folder["volume"]
     entry = _record(volume).entries.get(os.path.relpath(path, volume))
+    if reason := next(refilled(volume, [folder]), None):
+        return "fault", reason
     if not _inode(path):
         return "fault", f"{path} is not there. Put it back, or run site.yml to start an empty one."
     if entry and entry["inode"] != _inode(path):

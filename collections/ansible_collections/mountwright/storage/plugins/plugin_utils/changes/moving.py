@@ -51,6 +51,8 @@ class Decision:
     pauses: dict[str, dict[str, str]]
     """By client, the mount points of the old place, with their sources."""
     new_mounts: dict[str, list[Mount]]
+    server: str
+    """The new one, or BeeGFS."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -71,7 +73,7 @@ def decide(scene: Scene, request: Request) -> Decision:
     if not own:
         if not (new.folder and new.folder["holds_files"]) and not _is_served(scene, new):
             raise Fault(f"No server has share {share} anywhere else. A new share is made by `mountwright apply`.")
-        return Decision(None, False, {}, new_mounts)
+        return Decision(None, False, {}, new_mounts, new.server)
     old = own[0]
     if len(own) > 1 or old.server not in scene.surveys or old.seen_from != old.server:
         raise Fault(f"Share {share} is at {some(map(str, own))}, and can leave only an NFS server of ours. {_BY_HAND}")
@@ -92,7 +94,7 @@ def decide(scene: Scene, request: Request) -> Decision:
     }
     pauses = {name: mounts for name, mounts in pauses.items() if mounts}
     raise_all(_lacks_beegfs(scene, list(pauses)) if route["to_beegfs"] else ())
-    return Decision(route, bool(old.folder["inode"]), pauses, new_mounts, list(_notes(scene, route)))
+    return Decision(route, bool(old.folder["inode"]), pauses, new_mounts, new.server, list(_notes(scene, route)))
 
 
 def _is_served(scene: Scene, place: Place) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ...module_utils.changes.moving.route import PAUSED
 from ...module_utils.systems.beegfs.places import ROOT as BEEGFS_ROOT
 from . import interruptions, stranded_folders
 from .scene import Scene, bare
@@ -24,6 +25,9 @@ def judge(scene: Scene) -> Verdict:
     found = list(interruptions.interruptions(scene, moves))
     objections = [stranded_folders.objection(scene, move) for move in moves]
     objections += interruptions.objections(scene, found)
+    if not scene.is_retiring:
+        # To let go of a mount is to stop its automount, which fails all who wait there.
+        objections += [f"{host}: {PAUSED}" for host, survey in scene.surveys.items() if survey["is_paused"]]
     releases: dict[str, list[str]] = {}
     for each in found:
         releases.setdefault(each.host, []).append(each.mount["path"])

@@ -12,6 +12,7 @@ from ...core.plan.audit import log_of
 from ...core.run import Run
 from ...host import firewall, systemd
 from ...net import rdma
+from ...systems.nfs import exports
 from .route import LISTING, LOGIN, OFFER, Route
 
 PORT = 922
@@ -96,7 +97,7 @@ def grant(run: Run, route: Route, key: str) -> str:
 def withdraw(run: Run) -> None:
     if systemd.active([UNIT]):
         run.command("end the move's access to this host", "systemctl", "stop", UNIT)
-    if OFFER.exists():
+    if OFFER.exists() or exports.DROP_IN.exists():  # a reboot empties /run, and keeps the rule
         firewall.keep_if_active(run, [], [], _RULE)
     for folder in (OFFER, LOGIN):
         if folder.exists() and not run.check_mode:

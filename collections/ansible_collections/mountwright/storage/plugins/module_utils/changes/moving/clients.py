@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TypedDict
 
 from ...core.commands import execute, wait_until
@@ -17,8 +16,8 @@ from ...host.mount_table import mounted_at
 from ...host.mount_users import holders, other_mounts_of
 from ...host.unit_names import unit_name
 from ...systems.nfs import trial_mount
+from .route import GATE
 
-_GATE = Path("/run/systemd/system/mountwright-move-pause.service")
 # It is starting for as long as it sleeps, and systemd starts no mount before it has finished.
 _GATE_UNIT = """\
 [Unit]
@@ -73,9 +72,9 @@ def pause(run: Run, mounts: dict[str, str], seconds: int) -> None:
     units = " ".join(unit_name(path, "mount") for path in mounts)
 
     def close_gate() -> None:
-        _GATE.write_text(_GATE_UNIT.format(mounts=units, seconds=seconds + _GRACE_SECONDS))
+        GATE.write_text(_GATE_UNIT.format(mounts=units, seconds=seconds + _GRACE_SECONDS))
         execute("systemctl", "daemon-reload", seconds=120)
-        execute("systemctl", "start", "--no-block", _GATE.name)
+        execute("systemctl", "start", "--no-block", GATE.name)
 
     run.do(f"make programs wait at {', '.join(mounts)}", close_gate)
     for path in mounts:
@@ -110,13 +109,13 @@ def repoint(run: Run, mounts: list[NewMount]) -> None:
 
 
 def is_paused() -> bool:
-    return _GATE.exists()
+    return GATE.exists()
 
 
 def resume(run: Run) -> None:
     def open_gate() -> None:
-        execute("systemctl", "stop", _GATE.name, check=False)
-        _GATE.unlink()
+        execute("systemctl", "stop", GATE.name, check=False)
+        GATE.unlink()
 
     if is_paused():
         run.do("let the waiting programs go on", open_gate)

@@ -13,9 +13,9 @@ from ...core.faults import Fault
 from ...core.records import Record
 from ...core.run import Run
 from ...host.mount_table import mounts
+from ...shares import served
 from .route import Route
 
-_TOP = ".mountwright-moved"
 Backups = dict[str, dict[str, object]]
 
 
@@ -31,13 +31,13 @@ def _record(volume: str) -> Record[_Kept]:
 
 def of(share: str, volumes: list[str]) -> list[str]:
     kept = [(volume, *item) for volume in volumes for item in _record(volume).entries.items()]
-    paths = [Path(volume, _TOP, name) for volume, name, entry in kept if entry["share"] == share]
+    paths = [Path(volume, served.MOVED, name) for volume, name, entry in kept if entry["share"] == share]
     return [str(path) for path in paths if path.is_dir()]
 
 
-def keep(run: Run, route: Route, backups: Backups) -> None:
+def keep(run: Run, route: Route, backups: Backups) -> str:
     path, volume = route["source"]["path"], route["source"]["volume"]
-    place = Path(volume, _TOP, f"{route['share']}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}")
+    place = Path(volume, served.MOVED, f"{route['share']}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}")
 
     def set_aside() -> None:
         place.parent.mkdir(mode=0o700, exist_ok=True)
@@ -46,6 +46,14 @@ def keep(run: Run, route: Route, backups: Backups) -> None:
         execute("sync", str(place.parent), os.path.dirname(path))
 
     run.do(f"keep {path} as {place}", set_aside)
+    return str(place)
+
+
+def put_back(run: Run, route: Route, place: str) -> None:
+    path = route["source"]["path"]
+    run.do(f"put {path} back", partial(os.rename, place, path))
+    execute("sync", os.path.dirname(place), os.path.dirname(path))
+    _forget(Path(place))
 
 
 def backups_of(route: Route) -> Backups:
@@ -58,6 +66,8 @@ def backups_of(route: Route) -> Backups:
 
 def remove(run: Run, share: str, volumes: list[str], name: str) -> None:
     for path in (each for each in of(share, volumes) if os.path.basename(each) == name):
+        if reason := served.half_moved(str(Path(path).parents[1])).get(path):
+            raise Fault(reason)
         if any(f"{each.path}/".startswith(f"{path}/") for each in mounts()):
             raise Fault(f"A filesystem is mounted in {path}. Unmount it first.")
         run.do(f"remove {path}", partial(_remove, Path(path)))
@@ -65,5 +75,9 @@ def remove(run: Run, share: str, volumes: list[str], name: str) -> None:
 
 def _remove(path: Path) -> None:
     execute("rm", "-rf", "--one-file-system", "--", str(path), seconds=7 * 86400)
+    _forget(path)
+
+
+def _forget(path: Path) -> None:
     record = _record(str(path.parent.parent))
     record.replace_all({name: entry for name, entry in record.entries.items() if name != path.name})

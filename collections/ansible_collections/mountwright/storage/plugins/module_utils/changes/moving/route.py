@@ -10,6 +10,10 @@ OFFER = Path("/run/mountwright-move")
 LISTING = OFFER / "notes/listing.gz"
 LOGIN = Path("/run/mountwright-move-login")
 """On the target: its key for this move."""
+INCOMING = ".mountwright-incoming"
+GATE = Path("/run/systemd/system/mountwright-move-pause.service")
+"""On a client, for as long as it is paused."""
+PAUSED = "Programs here wait for a share to move. If that was cut short, run `mountwright move-share` again."
 
 
 class End(TypedDict):
@@ -46,6 +50,8 @@ class Handed(TypedDict, total=False):
 
     size: Size
     public_key: str
+    state: str
+    """A digest of the share's files, as they were listed."""
     backups: dict[str, dict[str, object]]
 
 
@@ -55,7 +61,7 @@ def is_local(route: Route) -> bool:
 
 def workshop(route: Route) -> Path:
     """Only root may enter it, and no export leads there."""
-    return Path(route["target"]["volume"], ".mountwright-incoming", route["share"])
+    return Path(route["target"]["volume"], INCOMING, route["share"])
 
 
 def draft(route: Route) -> Path:

@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
+import fcntl
+import hashlib
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from ipaddress import ip_address, ip_network
-from pathlib import Path
 
 from ...backup import origin
-from ...core.commands import execute
+from ...core.commands import execute, wait_until
 from ...core.faults import Fault, raise_all
-from ...core.files import read
 from ...core.plan.snapshots import is_place
 from ...core.run import Run
 from ...host import packages
 from ...host.mount_table import mounts
 from ...net import nfs_sessions
 from ...systems.nfs import exports
-from . import access, copying, old_copies
+from . import access, copying, local_writers, old_copies
 from .route import Handed, Route, Size, is_local
 
 _SAFETY_NET = "mountwright-move-reexport"
+_TURN_SECONDS = 600
 
 
 def walk(top: str) -> Iterator[tuple[str, os.stat_result]]:
@@ -82,12 +83,25 @@ def _first_with_attributes(top: str) -> str | None:
     return top if os.listxattr(top) else None
 
 
-def offer(run: Run, route: Route, handed: Handed) -> Handed:
+def _state_of(top: str, files: Iterable[tuple[str, os.stat_result]]) -> str:
+    """Changes with any write. The top's own time of change is left out, since a rename sets it."""
+    total = sum(int.from_bytes(hashlib.sha256(copying.listed(*each)).digest(), "big") for each in files)
+    own = os.stat(top)
+    return f"{total:x} {own.st_mode} {own.st_uid} {own.st_gid}"
+
+
+def _walk_and_list(top: str) -> Iterator[tuple[str, os.stat_result]]:
     with copying.open_listing() as listing:
-        for path, found in walk(route["source"]["path"]):
+        for path, found in walk(top):
             if stat.S_ISREG(found.st_mode):
                 listing.write(copying.listed(path, found))
-    return {"public_key": "" if is_local(route) else access.grant(run, route, handed["public_key"])}
+            yield path, found
+
+
+def offer(run: Run, route: Route, handed: Handed) -> Handed:
+    top = route["source"]["path"]
+    state = _state_of(top, _walk_and_list(top))
+    return {"state": state, "public_key": "" if is_local(route) else access.grant(run, route, handed["public_key"])}
 
 
 def _clients(route: Route) -> list[str]:
@@ -98,13 +112,23 @@ def _is_among(address: str, clients: list[str]) -> bool:
     return any(ip_address(address) in ip_network(each, strict=False) for each in clients)
 
 
-def _local_writers(path: str) -> Iterator[str]:
-    """Readers, such as the backup, lose nothing."""
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            links = (link for link in (process / "fd").iterdir() if link.lstat().st_mode & stat.S_IWUSR)
-            if any(os.readlink(link).startswith(f"{path}/") for link in links):
-                yield f"{read(process / 'comm').strip()} (PID {process.name})"
+@contextmanager
+def _turn() -> Iterator[None]:
+    """A step outlives a controller that was interrupted, and must not cross the run that gives the share back."""
+
+    def is_ours() -> bool:
+        with suppress(BlockingIOError):
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        return False
+
+    handle = os.open(exports.DROP_IN.parent, os.O_RDONLY)
+    try:
+        if not wait_until(is_ours, _TURN_SECONDS):
+            raise Fault("A step of another move is still at work on this server. Run again when it has ended.")
+        yield
+    finally:
+        os.close(handle)
 
 
 def fence(run: Run, route: Route, handed: Handed) -> Handed:
@@ -116,17 +140,15 @@ def fence(run: Run, route: Route, handed: Handed) -> Handed:
         for address in sorted(nfs_sessions.connected())
         if address not in route["asked"] and _is_among(address, clients)
     )
-    raise_all(
-        f"{writer} has a file in {path} open for writing, on the server itself. Run again when it is done."
-        for writer in _local_writers(path)
-    )
-    _cancel_safety_net()
+    raise_all(f"{each}, on the server itself. Run again when it is done." for each in local_writers.of(path))
     timer = (f"--unit={_SAFETY_NET}", f"--on-active={route['pause_seconds']}", "--timer-property=AccuracySec=1")
-    execute("systemd-run", "--collect", *timer, "exportfs", "-ra")
-    if clients:
-        run.command(f"stop exporting {path}", "exportfs", "-u", *(f"{client}:{path}" for client in clients))
-    execute("exportfs", "-f")
-    _require_fence(route)
+    with _turn():
+        _cancel_safety_net()
+        execute("systemd-run", "--collect", *timer, "exportfs", "-ra")
+        if clients:
+            run.command(f"stop exporting {path}", "exportfs", "-u", *(f"{client}:{path}" for client in clients))
+        execute("exportfs", "-f")
+        _require_fence(route)
     return offer(run, route, handed)
 
 
@@ -142,25 +164,51 @@ def _cancel_safety_net() -> None:
     execute("systemctl", "stop", f"{_SAFETY_NET}.timer", f"{_SAFETY_NET}.service", check=False)
 
 
-def retire(run: Run, route: Route, _: Handed) -> Handed:
+def retire(run: Run, route: Route, handed: Handed) -> Handed:
     """The point of no return."""
+    with _turn():
+        if os.path.isdir(route["source"]["path"]):
+            _set_aside(run, route, handed.get("state", ""))
+        return {"backups": old_copies.backups_of(route)}
+
+
+def _set_aside(run: Run, route: Route, copied_state: str) -> None:
     source = route["source"]
-    if os.path.isdir(source["path"]):
-        _cancel_safety_net()
-        _require_fence(route)
-        backups = origin.vouched_for(
-            {"share": route["share"], "path": source["path"], "volume": source["volume"], "per_user": route["per_user"]}
+    _cancel_safety_net()
+    _require_fence(route)
+    backups = origin.vouched_for(
+        {"share": route["share"], "path": source["path"], "volume": source["volume"], "per_user": route["per_user"]}
+    )
+    place = old_copies.keep(run, route, backups)
+    # Only after the rename can no program on this server find its way in.
+    if any(local_writers.of(place)) or _state_of(place, walk(place)) != copied_state:
+        old_copies.put_back(run, route, place)
+        _export_again(run, source["path"])
+        raise Fault(
+            f"{source['path']} was changed on {source['host']} itself during the last pass, so the share stays where "
+            "it is. Stop what writes there, such as a cron job or a restore, and run again."
         )
-        old_copies.keep(run, route, backups)
-    return {"backups": old_copies.backups_of(route)}
+
+
+def _export_again(run: Run, path: str) -> None:
+    def reload() -> None:
+        # Its exit status also reflects other people's exports, so the live table decides.
+        output = execute("exportfs", "-ra", seconds=120, check=False)
+        if all(each != path for each, _ in exports.live_table()):
+            raise Fault(f"{path} could not be exported again: {output.complaint}")
+
+    run.do(f"export {path} again", reload)
 
 
 def give_back(run: Run, share: str, planned: list[str]) -> bool:
     """Exports again what `fence` withdrew. Returns whether the share has yet to leave this host's folder."""
     own = {each["path"] for each, _ in exports.exported() if each["share"] == share and not is_place(each["path"])}
-    former = {path for path in own.difference(planned) if os.path.isdir(path)}
-    for path in sorted(former.difference(each for each, _ in exports.live_table())):
-        run.command(f"export {path} again", "exportfs", "-ra")
-    if former and not run.check_mode:
-        _cancel_safety_net()
+    if not (leaving := own.difference(planned)):
+        return False
+    with _turn():
+        former = {path for path in leaving if os.path.isdir(path)}
+        for path in sorted(former.difference(each for each, _ in exports.live_table())):
+            _export_again(run, path)
+        if former and not run.check_mode:
+            _cancel_safety_net()
     return bool(former)

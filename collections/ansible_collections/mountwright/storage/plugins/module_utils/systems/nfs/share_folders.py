@@ -23,6 +23,7 @@ def converge_on_server(
     """Each of `volumes` also gets the record of its shares, by which later runs are judged."""
     if not exports.DROP_IN.exists():
         raise_all(reason for volume in volumes for reason in served.forgotten(volume, folders, leave_behind))
+    raise_all(reason for volume in volumes for reason in served.refilled(volume, folders))
     converge(run, folders, people, counter_unit)
     for volume in volumes:
         if mounted_at(volume) or run.check_mode:
