@@ -7,6 +7,7 @@ from functools import partial
 
 from ..audit import checks as on_audit
 from ..backup import checks as on_backup
+from ..changes.moving import checks as on_moves
 from ..core.plan.hosts import HostPlan
 from ..core.plan.people import Person
 from ..core.plan.systems import ClustersForHosts
@@ -53,6 +54,7 @@ def judge(plan: HostPlan, clusters: ClustersForHosts, roster: Roster | None = No
 def _checks(plan: HostPlan, clusters: ClustersForHosts, roster: Roster | None) -> Iterator[Check]:
     """Each is judged before the next is asked for, so that a dead server is not waited for again and again."""
     yield "files", "ours", drift.check
+    yield from on_moves.of_host(plan)
     yield from _link_checks(plan)
     if "hardening" in plan:
         yield from hardening.checks(plan["hardening"])
