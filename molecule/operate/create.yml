@@ -5,4 +5,5 @@
     twin_of: lab
     twin_machines: true
     twin_spares: true
-    twin_installed: [rsync]
+    # With the tools of encryption and of Tang, so that one image serves all three guests.
+    twin_installed: [rsync, clevis, clevis-luks, clevis-tpm2, cryptsetup-bin, curl, dmsetup, jose, tang-common]

@@ -38,7 +38,7 @@ def up(
         lab, plan = require_plan(InventoryOptions([str(source)]).plan(), as_json=False)
         blueprint = shrink(lab, plan, machines, images.split(","), switches_only, client_image or None)
     for guest in blueprint.guests:
-        guest.installed += installed.split()
+        guest.installed = list(dict.fromkeys([*installed.split(), *guest.installed]))
     if spares:
         blueprint.add_spare_disks()
     Twin(home).up(blueprint)
