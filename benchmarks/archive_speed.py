@@ -23,7 +23,7 @@ ROUNDS, MEBIBYTES = 3, 512
 _PLAIN = """
 daemon off; master_process off; pid {home}/pid; events {{}}
 http {{
-    access_log off; sendfile on; client_max_body_size 0;
+    access_log off; sendfile on; client_max_body_size 0; client_body_buffer_size 1m;
     client_body_temp_path {home}/body; fastcgi_temp_path {home}/other; proxy_temp_path {home}/other;
     scgi_temp_path {home}/other; uwsgi_temp_path {home}/other;
     server {{ listen 127.0.0.1:{port}; root {home}/files; dav_methods PUT; create_full_put_path on; }}
