@@ -2,7 +2,9 @@
 
 import errno
 import hashlib
+import io
 import os
+import runpy
 import shutil
 import signal
 import subprocess
@@ -15,9 +17,10 @@ import pytest
 
 from labdata_runs import contents_of, killed_until_done, labdata, plant
 from mountwright.labdata import blocks, bulk, cli, files, parallel, trees, uncached
+from mountwright.labdata.archive import drives
 from mountwright.labdata.checkpoints import pool, to_pool
 from mountwright.labdata.failures import Failure
-from mountwright.labdata.progress import UNSEEN
+from mountwright.labdata.progress import UNSEEN, Bar
 
 LARGE = os.urandom(2 * blocks.SIZE + 12345)
 MIXED = {"large": LARGE, "d/middling": LARGE[: 2**21], "d/small": LARGE[:70000], "empty": b""}
@@ -28,17 +31,20 @@ def in_its_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture(params=["direct I/O", "no direct I/O"])
+@pytest.fixture(params=["direct I/O", "EINVAL", "EOPNOTSUPP", "ignored"])
 def filesystem(request, monkeypatch):
+    """Stand-ins for those that refuse direct I/O, and for those that go through the cache, as encrypted ext4 does."""
     real = os.open
 
-    def refusing(path, flags, *more, **named):
+    def opening(path, flags, *more, **named):
+        if flags & os.O_DIRECT and request.param == "ignored":
+            flags = flags & ~os.O_DIRECT | os.O_DSYNC
         if flags & os.O_DIRECT:
-            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
+            raise OSError(code := getattr(errno, request.param), os.strerror(code))
         return real(path, flags, *more, **named)
 
-    if request.param == "no direct I/O":
-        monkeypatch.setattr(os, "open", refusing)
+    if request.param != "direct I/O":
+        monkeypatch.setattr(os, "open", opening)
 
 
 @pytest.fixture
@@ -99,6 +105,10 @@ def test_the_read_back_comes_from_the_disk(filesystem, cached_bytes, contents):
     copy_all(contents)
     assert bytes_from_the_disk() - before >= sum(map(len, contents.values()))
     assert cached_bytes("copy") == 0
+    for name, content in contents_of("copy").items():  # which brings it into the cache
+        before = bytes_from_the_disk()
+        files.checksum(f"copy/{name}")
+        assert bytes_from_the_disk() - before >= len(content)
 
 
 @pytest.mark.parametrize("remote", ["", "far:"])
@@ -131,6 +141,37 @@ def test_a_source_that_shrinks_or_grows_meanwhile_is_refused(monkeypatch, size):
     with pytest.raises(Failure, match="source/large changed while"):
         copy_all({"large": LARGE})
     assert contents_of("copy") == {}
+
+
+@pytest.mark.parametrize("listed", [3, 30])
+def test_a_small_source_of_another_size_than_was_listed_is_refused(listed):
+    with pytest.raises(Failure, match="source/small changed while"):
+        bulk.copy(plant(Path("source"), {"small": bytes(10)}), {"small": listed}, Path("copy/draft"), UNSEEN)
+    assert contents_of("copy") == {}
+
+
+def test_a_file_that_grows_has_no_checksum_of_its_start():
+    class Appending(Bar):
+        def add(self, _):
+            with open("large", "ab") as file:
+                file.write(b"more")
+
+    plant(".", {"large": LARGE[: 2 * blocks.SIZE]})
+    with pytest.raises(Failure, match="large changed while"):
+        files.checksum("large", Appending())
+
+
+def test_a_disk_of_the_archive_that_hangs_holds_up_no_other(monkeypatch):
+    monkeypatch.setattr(blocks._SHARED, "get", lambda **_: pytest.fail("It waits for what a hung disk may hold."))
+    drive = drives.Drive("1", ".")
+    plant(drive.top, {"files/by hand": LARGE, "incoming/other": b""})
+    assert drive.describe("by hand")["sha256"] == hashlib.sha256(LARGE).hexdigest()
+    drive.store("by hand", io.BytesIO(LARGE), len(LARGE), bool)
+
+
+def test_a_host_with_many_cores_stays_within_the_usual_limit_of_open_files(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(384))
+    assert 3 * runpy.run_path(parallel.__file__)["_THREADS"] < 512
 
 
 def test_a_full_disk_names_the_file_and_costs_no_buffer(monkeypatch):
@@ -243,3 +284,20 @@ def test_a_pool_sees_what_other_hosts_have_done_since_it_last_looked():
     assert ours.find(first.save).folder == first.folder
     first.folder.rename("pool/by hand")
     assert ours.find(first.save).folder == ours.namesakes("last")[0].folder == Path("pool/by hand")
+
+
+def test_a_pool_sees_a_new_save_in_the_place_of_one_that_was_removed():
+    def drain(name, age):
+        for path in plant(Path("local", name), {"weights": os.urandom(9), ".complete": b""}).iterdir():
+            os.utime(path, (time.time() - age,) * 2)
+        labdata("drain", "local", "pool")
+
+    drain("step-1", 300)
+    drain("step-2", 200)
+    ours = pool.Pool(Path("pool"))
+    ours.namesakes("step-2")
+    shutil.rmtree("pool/step-1")
+    drain("step-1", 100)
+    assert ours.last_before(time.time() - 250) is None
+    ours.namesakes("step-1")
+    assert ours.last_before(time.time()).save.name == "step-1"

@@ -57,7 +57,7 @@ def read_back_wrong(path: str | Path) -> Failure:
 
 def _hashed(
     size: int,
-    work: Callable[[_Block], None],
+    work: Callable[[_Block], object],
     bar: Bar,
     buffers: LifoQueue[_Buffer] = _SHARED,
     fill: Callable[[_Block], None] = lambda _: None,
@@ -65,7 +65,7 @@ def _hashed(
     """Each block is filled in order, worked on in another thread, and hashed in order."""
     digest, offset = hashlib.sha256(), 0
     taken: deque[_Buffer] = deque()
-    pending: deque[tuple[_Block, Future[None]]] = deque()
+    pending: deque[tuple[_Block, Future[object]]] = deque()
     try:
         with ThreadPoolExecutor(_AHEAD) as threads:
             while offset < size or pending:
@@ -88,15 +88,19 @@ def _hashed(
     return digest.hexdigest()
 
 
-def checksum(path: str | Path, bar: Bar) -> str:
-    """Of what the disk or the server has."""
+def checksum(path: str | Path, bar: Bar, alone: bool = False) -> str:
+    """Of what the disk or the server has. `alone` takes buffers of its own, so a disk that hangs holds up no other."""
 
     def read(block: _Block) -> None:
         if file.read(block.buffer.data, block.offset, block.length) < block.length:
             raise changed(path)
 
     with naming(path), uncached.File(path) as file:
-        return _hashed(os.fstat(file.handle).st_size, read, bar)
+        uncached.drop(file.handle)  # with pages of 64 KiB, the cache may hold pieces that are larger than a block
+        digest = _hashed(size := os.fstat(file.handle).st_size, read, bar, _buffers(_AHEAD) if alone else _SHARED)
+        if os.fstat(file.handle).st_size != size:
+            raise changed(path)
+    return digest
 
 
 def copy(source: str | Path, target: str | Path, bar: Bar, drop_source: bool = False) -> str:
@@ -108,7 +112,8 @@ def copy(source: str | Path, target: str | Path, bar: Bar, drop_source: bool = F
                 raise changed(source)
             if drop_source:
                 uncached.drop(original.fileno(), block.offset, block.length)
-        file.write(block.data, block.offset)
+        if not file.write(block.data, block.offset):
+            os.fdatasync(file.handle)
         if file.read(block.buffer.read_back, block.offset, block.length) != block.length or _differs(block):
             raise read_back_wrong(target)
 

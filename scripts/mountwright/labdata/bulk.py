@@ -66,7 +66,9 @@ class _Job:
         return digests
 
     def _write(self, name: str) -> str:
-        content = _read(f"{self._source}/{name}", self._sizes[name])
+        content = _read(source := f"{self._source}/{name}", self._sizes[name])
+        if len(content) != self._sizes[name]:
+            raise blocks.changed(source)
         with naming(f"{self._target}/{name}"):
             handle = os.open(self._drafts[name], os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o444)
             try:

@@ -9,7 +9,8 @@ from typing import TypeVar
 
 CORES = len(os.sched_getaffinity(0))
 # More than the cores of a small host, since a small file on a share is mostly waiting.
-_THREADS = max(CORES, 16)
+# A file takes three descriptors, and a process usually gets 1,024.
+_THREADS = min(max(CORES, 16), 64)
 # After Ctrl-C, a thread that hangs on a dead mount is left behind.
 _GRACE_SECONDS = 3
 _failures: ContextVar[Sequence[BaseException]] = ContextVar("failures", default=())

@@ -14,6 +14,7 @@ from .failures import naming
 
 # Direct I/O wants addresses, offsets and lengths that are multiples of this.
 ALIGNMENT = 4096
+_REFUSALS = (errno.EINVAL, errno.EOPNOTSUPP)
 LIBC = ctypes.CDLL(None, use_errno=True)
 
 
@@ -41,12 +42,11 @@ class File:
 
     def __init__(self, path: str | Path, flags: int = os.O_RDONLY) -> None:
         self.path, self.handle = path, os.open(path, flags, 0o666)
-        self._is_written = flags != os.O_RDONLY
         self._direct: int | None = None
         try:
             self._direct = os.open(path, flags & os.O_ACCMODE | os.O_DIRECT)
         except OSError as error:
-            if error.errno != errno.EINVAL:
+            if error.errno not in _REFUSALS:
                 os.close(self.handle)
                 raise
 
@@ -69,24 +69,26 @@ class File:
             os.ftruncate(self.handle, size)
 
     def read(self, buffer: memoryview, offset: int, length: int) -> int:
-        """What the disk or the server has. Fewer bytes only at the end of the file."""
+        """What the disk or the server has. Fewer bytes only at the end. Sync first what went through the cache."""
         with naming(self.path):
+            # Some filesystems accept direct I/O and use the cache all the same, as encrypted ext4 does.
+            drop(self.handle, offset, length)
             if self._direct is not None:
                 with _unless_refused():
                     return read_fully(self._direct, buffer[: length + -length % ALIGNMENT], offset, length)
-            if self._is_written:
-                os.fdatasync(self.handle)
-            drop(self.handle)
             return read_fully(self.handle, buffer[:length], offset, length)
 
-    def write(self, data: memoryview, offset: int) -> None:
+    def write(self, data: memoryview, offset: int) -> bool:
+        """Whether all of it went past the page cache."""
         done = 0
         with naming(self.path):
             if self._direct is not None and not len(data) % ALIGNMENT:
                 with _unless_refused():
                     done = os.pwrite(self._direct, data, offset)
+            is_direct = done == len(data)
             while done < len(data):
                 done += os.pwrite(self.handle, data[done:], offset + done)
+        return is_direct
 
 
 @contextmanager
@@ -94,7 +96,7 @@ def _unless_refused() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno != errno.EINVAL:
+        if error.errno not in _REFUSALS:
             raise
 
 

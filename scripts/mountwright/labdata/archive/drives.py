@@ -15,11 +15,16 @@ from threading import Lock
 
 from .. import blocks, files
 from ..failures import Failure, explain
+from ..progress import UNSEEN
 from .protocol import Record, Refusal
 
 _CHECKSUM = "user.sha256"
 _PROBE_SECONDS = 20  # enough for a disk to spin up
 _STALE_SECONDS = 3600
+
+
+def _checksum(path: Path) -> str:
+    return blocks.checksum(path, UNSEEN, alone=True)
 
 
 def is_booting() -> bool:
@@ -71,7 +76,7 @@ class Drive:
         except OSError as error:
             if error.errno not in (errno.ENODATA, errno.ENOTSUP):
                 raise
-            digest = files.checksum(path)  # one that was put there by hand
+            digest = _checksum(path)  # one that was put there by hand
         status = path.stat()
         return {"name": name, "bytes": status.st_size, "sha256": digest, "written_at": status.st_mtime}
 
@@ -95,7 +100,7 @@ class Drive:
             try:
                 os.link(draft, final)  # unlike a rename, it replaces nothing
             except FileExistsError:
-                if (found := self.describe(name)) and found["sha256"] == digest != files.checksum(final):
+                if (found := self.describe(name)) and found["sha256"] == digest != _checksum(final):
                     draft.rename(final)  # a damaged copy of this very file
             for folder in final.parents[: name.count("/") + 1]:
                 files.sync_folder(folder)

@@ -188,7 +188,9 @@ class Pool:
         likely = {
             stage / folder for stage, seen in self._seen.items() for folder, save in seen.items() if save.name == name
         }
-        found = filter(None, map(held_at, sorted(likely | {self.folder / name})))
+        found = list(filter(None, map(held_at, sorted(likely | {self.folder / name}))))
+        for held in found:  # a folder may have been removed and saved again since it was first seen
+            self._seen[held.folder.parent][held.folder.name] = held.save
         return oldest_first([each for each in found if each.save.name == name])
 
     def last_before(self, moment: float) -> Held | None:
@@ -196,10 +198,13 @@ class Pool:
         return next(self._newest_first(list(self._seen), moment), None)
 
     def _newest_first(self, stages: list[Path], until: float = math.inf) -> Iterator[Held]:
+        def fits(save: Save) -> bool:
+            return save.is_resumable and save.written_at <= until
+
         for save in newest_first(chain.from_iterable(self._seen[stage].values() for stage in stages)):
-            if save.is_resumable and save.written_at <= until:
+            if fits(save):
                 likely = (stage / name for stage in stages for name, each in self._seen[stage].items() if each is save)
-                yield from filter(None, map(held_at, likely))
+                yield from (held for held in map(held_at, likely) if held and fits(held.save))
 
     def _look_again(self) -> None:
         """Reads only the manifests of new folders, so that a long run costs no more for each checkpoint."""
