@@ -9,6 +9,8 @@ import pytest
 from ansible_collections.mountwright.storage.plugins.module_utils.changes.purge import serve
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
+from ansible_collections.mountwright.storage.plugins.module_utils.host import busy
+from ansible_collections.mountwright.storage.plugins.module_utils.people import purge as local_purge
 from ansible_collections.mountwright.storage.plugins.module_utils.people.converge import check, converge
 from fake_desktop import DESKTOP, add_accounts, person
 
@@ -80,3 +82,10 @@ def test_what_is_still_there_afterwards_is_a_fault(desktop):
     desktop.answer("rm", "")
     with pytest.raises(Fault, match="still there: /home/ada"):
         purge(Run())
+
+
+def test_a_reboot_can_see_a_purge(desktop, monkeypatch):
+    seen = []
+    monkeypatch.setattr(local_purge, "objections", lambda *_: seen.extend(busy.marks().values()) or ["no"])
+    desktop.refusal(purge)
+    assert seen == ["purge"]

@@ -214,6 +214,8 @@ def test_grubs_choice_counts_and_not_the_highest_number(host, default, saved, ke
     [
         ("/run/mountwright-backup/my.work.backup", "A backup of my.work is running"),
         ("/run/mountwright-backup/work.restore", "A restore of work is running"),
+        ("/run/mountwright-busy.grow.9", "A grow is running"),
+        ("/run/mountwright-busy.purge.9", "A purge is running"),
         ("/var/lib/dpkg/lock-frontend", "Packages are being installed"),
     ],
 )
@@ -230,6 +232,27 @@ def test_a_move_the_controller_and_a_staged_host_are_refused(host):
     assert "only staged" in refusal(host, lab={"hosts": {"store": LAB["hosts"]["store"] | {"staged": True}}})
     host.answer("systemctl list-units", "mountwright-move.service loaded active running sh\n")
     assert "being moved (mountwright-move.service)" in refusal(host)
+
+
+@pytest.mark.parametrize("folder", ["/run/mountwright-move", "/run/mountwright-move-login"])
+def test_both_ends_of_a_move_are_refused_also_between_its_copies(host, folder):
+    host.write(f"{folder}/key")
+    assert "being moved" in refusal(host)
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ({"reshape_position": "4096"}, "is being grown"),
+        ({"dev-sda/state": "in_sync,want_replacement", "dev-sdb/slot": "none"}, "is being grown"),
+        ({"dev-sdb/state": "faulty"}, "still has sdb"),
+    ],
+)
+def test_an_idle_array_in_the_middle_of_a_grow_is_refused(host, values, words):
+    usual = {"array_state": "read-auto", "raid_disks": "1", "dev-sda/state": "in_sync", "dev-sdb/state": "spare"}
+    for name, value in (usual | values).items():
+        host.write(f"/sys/block/md0/md/{name}", value)
+    assert words in refusal(host)
 
 
 def test_the_clients_of_an_nfs_server_are_shown_and_only_wait(host):

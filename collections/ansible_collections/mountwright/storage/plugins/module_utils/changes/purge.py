@@ -16,6 +16,7 @@ from ..core.plan.people import Leaver, Purge
 from ..core.run import Run
 from ..core.units import DAY
 from ..core.verdicts import Verdict
+from ..host import busy
 from ..people import purge as local
 from ..shares import removal
 
@@ -24,6 +25,11 @@ _WAIVED = "no backup was asked for"
 
 def serve(run: Run, request: Purge, shares: list[BackedUp], only_judge: bool) -> None:
     """`shares` are the per-user shares that this host keeps."""
+    with busy.with_work(run, "purge"):
+        _purge(run, request, shares, only_judge)
+
+
+def _purge(run: Run, request: Purge, shares: list[BackedUp], only_judge: bool) -> None:
     leavers, found = request["leavers"], list(local.objections(request["leavers"], request["with_local_homes"]))
     folders = []
     for share in shares:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..backup.places import RUNTIME as BACKUP_LOCKS
+from ..changes.moving.route import LOGIN, OFFER
 from ..core.commands import execute
 from ..core.files import read
 from ..core.plan.hosts import HostPlan
@@ -19,7 +20,7 @@ from ..core.reboot import Finding, finding
 from ..core.verdicts import Row
 from ..disks import arrays, luks, volume_record
 from ..encryption import bindings
-from ..host import systemd
+from ..host import busy, systemd
 from ..host.mount_table import mounted_at
 from ..host.unit_names import unit_name
 
@@ -55,6 +56,11 @@ def _arrays() -> Iterator[Finding]:
         if array.running and array.action in _UNSAFE_ACTIONS:
             state = f"{_UNSAFE_ACTIONS[array.action]} ({array.progress or 'not started'})"
             yield finding("refusal", "array", f"{array.device} is {state}. Wait until that is done.")
+        elif array.running and (array.is_reshaping or array.is_replacing):
+            yield finding("refusal", "array", f"{array.device} is being grown. Finish that with `mountwright grow`.")
+        elif array.running and array.failed and arrays.health(array)[0] != "fault":
+            reason = f"{array.device} still has {', '.join(array.failed)}, which another disk has taken over from."
+            yield finding("refusal", "array", f"{reason} Finish with `mountwright grow` or `replace-disk`.")
         elif array.running and (array.degraded or array.failed):
             reason = f"{array.device} is degraded, and may not start after an unclean shutdown."
             yield finding("refusal", "array", f"{reason} Replace its disk first.")
@@ -95,9 +101,13 @@ def _work_in_progress() -> Iterator[Finding]:
     for lock in _held(sorted(BACKUP_LOCKS.glob("*.*"))):
         share, _, work = lock.name.rpartition(".")
         yield finding("refusal", work, f"A {work} of {share} is running. Wait for it to end.")
+    marks = busy.marks()
+    for work in sorted({marks[mark] for mark in _held(marks)}):
+        yield finding("refusal", work, f"A {work} is running. Wait for it to end.")
     moving = execute("systemctl", "list-units", "--plain", "--no-legend", "--state=active,activating", _MOVES).text
-    if moving.strip():
-        reason = f"A share is being moved ({moving.split()[0]})."
+    # The target has a unit only while it copies, and its key from the first step to the last.
+    if signs := [*moving.split()[:1], *filter(os.path.exists, (OFFER, LOGIN))]:
+        reason = f"A share is being moved ({signs[0]})."
         yield finding("refusal", "move", f"{reason} Wait for `move-share` to end, or run it again.")
     if any(_held(_PACKAGE_LOCKS)):
         yield finding("refusal", "packages", "Packages are being installed. Wait for that to end.")
