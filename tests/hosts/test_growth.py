@@ -1,6 +1,8 @@
 """`grow` and hot spares on a fake host."""
 
+import copy
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.disks import (
     reshape_kernels,
     volume_record,
 )
+from ansible_collections.mountwright.storage.plugins.module_utils.host import busy
 from fake_disks import Filesystem, role_volumes
 from fake_md import GIB, GrowingShelf
 from labs import DISKS, plan
@@ -258,5 +261,65 @@ def test_a_spare_that_became_a_member(host, shelf, event):
     replacement.converge(run := Run(), {"pool": POOL | wanted}, E, [])
     assert f"{E} is its hot spare" in run.result["checks"][0]["detail"]
     assert (verify(**wanted)[0], site(**wanted).changes) == ("ok", [])
+    node = shelf.array.device.node
+    Path(f"/sys/class/block/{node}/md").symlink_to(f"/sys/block/{node}/md")
     (found,) = storage.filesystems()
-    assert (sorted(found["disks"]), found["spares"]) == (nodes(shelf, A, C, D, S), nodes(shelf, E))
+    assert (sorted(found["disks"]), found["spares"]) == (nodes(shelf, A, C, D, E, S), nodes(shelf, E))
+
+
+def test_a_new_spare_is_not_taken_for_a_rebuild(shelf):
+    """md says `recover` whenever it is about to look for work, once it has rebuilt a disk."""
+    site()
+
+    def add_and_look(path):
+        shelf._manage(None, "--add", path)
+        shelf.show(sync_action="recover")
+
+    shelf.host.answer(f"mdadm /dev/{shelf.array.device.node} --add", add_and_look)
+    replacement.converge(run := Run(), {"pool": POOL | {"spares": [S]}}, S, [])
+    assert run.result["checks"][0]["status"] == "ok"
+
+
+def test_a_disk_needs_room_for_the_arrays_data_offset_before_it_is_erased(host, shelf):
+    site()
+    shelf.at(E).content = Filesystem("ext4", "1", "theirs")
+    shelf.set_size(shelf.at(E), GIB - 2**26)
+    assert "65536 KiB too small" in host.refusal(grow, erase=[E], disks=[*DISKS, E])
+
+
+def test_a_copy_of_a_member_that_nobody_named_keeps_its_superblock(host, shelf):
+    site(raid=1)
+    shelf.at(F).content = kept = copy.copy(shelf.at(A).content)
+    idle = grow(raid=1)
+    assert (idle.changes, shelf.at(F).content) == ([], kept)
+    advice = f"mdadm --zero-superblock /dev/{shelf.at(F).node}"
+    assert advice in idle.warnings[0] and advice in host.refusal(grow, raid=1, disks=LARGE[:4])
+
+
+@pytest.mark.parametrize("disks", [[*DISKS, E], [A, B, C, E]])
+@pytest.mark.parametrize("verb", [grow, site])
+def test_the_spare_comes_back_when_a_disk_fails_during_a_grow(shelf, verb, disks):
+    site(spares=[S])
+    shelf.is_instant = False
+    grow(disks=disks, spares=[S])
+    shelf.states[shelf.at(B).node] = "faulty"
+    shelf._publish()
+    with pytest.raises(Fault, match="degraded") if verb is grow else nullcontext():
+        verb(disks=disks, spares=[S])
+    assert shelf.at(S) in shelf.array.members
+
+
+def test_a_degraded_array_keeps_a_waiting_disk_that_is_not_listed(shelf):
+    site(spares=[S])
+    shelf.states[shelf.at(B).node] = "faulty"
+    shelf._publish()
+    site()
+    assert waiting(shelf) == nodes(shelf, S)
+
+
+def test_a_reboot_can_see_a_grow(host, shelf):
+    site()
+    seen = []
+    host.answer("xfs_growfs", lambda path: seen.extend(busy.marks().values()) or shelf._fill(host.mounts[path][3]))
+    grow(disks=[*DISKS, E])
+    assert (seen, busy.marks()) == (["grow"], {})

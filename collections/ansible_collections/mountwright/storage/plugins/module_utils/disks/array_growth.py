@@ -44,6 +44,8 @@ class ArrayGrowth:
         self.incoming = [disk for disk in survey.disks if self.changes_disks and disk.node not in array.working]
         staying = [node for node in array.working if node in listed]
         self.member_kib = arrays.room_kib(array, [*staying, *(disk.node for disk in self.incoming)])
+        # Those that an earlier boot has dropped cannot be told from a copy that someone keeps.
+        self.strays = [node for node in membership.strays(survey) if node not in array.members]
         self.enlarges = array.level != "raid0" and 1024 * (self.member_kib - array.member_kib) > SLACK_BYTES
 
     @property
@@ -112,10 +114,19 @@ class ArrayGrowth:
                 yield f"{disk.path} has failed. Put another disk in its place."
             elif disk.node not in array.idle and (objection := membership.objection(self.survey, disk, least)):
                 yield objection
+        if (self.changes_disks or self.enlarges) and not self.is_under_way:
+            yield from self.about_strays()
         yield from spares.objections(self.survey)
         for disk in spares.usable(self.survey) if self.enlarges else ():
             if arrays.room_kib(array, [disk.node]) < self.member_kib:
                 yield f"The spare {disk.path} would be too small for the grown array. List a larger one, or none."
+
+    def about_strays(self) -> Iterator[str]:
+        for path in (f"/dev/{node}" for node in self.strays):
+            yield (
+                f"{path} has a RAID superblock of volume {self.name}, and is in neither its array nor the inventory. "
+                f"It could keep a grown array from starting. Pull it, or run `mdadm --zero-superblock {path}`."
+            )
 
     def steps(self) -> Iterator[Step]:
         """While md is at work, these are the ones that will follow."""
@@ -149,7 +160,7 @@ class ArrayGrowth:
     def _former_members(self) -> list[str]:
         survey, array = self.survey, self.array
         listed = {disk.node for disk in survey.every_disk}
-        former = {*self.outgoing, *membership.strays(survey), *array.failed} - listed
+        former = {*self.outgoing, *array.failed} - listed
         if self.changes_disks or self.enlarges:
             wanted = {disk.node for disk in [*self.incoming, *spares.usable(survey)]}
             former |= {*array.failed, *(disk.node for disk in survey.members())} - {*array.working, *wanted}

@@ -113,8 +113,13 @@ def size_kib(node: str) -> int:
 
 def room_kib(array: Array, nodes: list[str] | None = None) -> int:
     """How much of each of these disks, by default its own, the array could use."""
+    return min(map(size_kib, nodes or array.working), default=0) - offset_kib(array)
+
+
+def offset_kib(array: Array) -> int:
+    """Where the data begins on its disks."""
     offsets = [int(read(f"/sys/block/{array.node}/md/dev-{member}/offset") or 0) for member in array.working]
-    return min(map(size_kib, nodes or array.working), default=0) - max(offsets, default=0) // 2
+    return max(offsets, default=0) // 2
 
 
 def activity(array: Array) -> str:

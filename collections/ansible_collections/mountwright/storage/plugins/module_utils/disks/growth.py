@@ -14,7 +14,7 @@ from ..core.files import OwnedFiles, read
 from ..core.plan.volumes import Volume
 from ..core.run import Run
 from ..core.verdicts import Row, as_fields
-from ..host import systemd
+from ..host import busy, systemd
 from ..host.mount_table import Mount, mounted_at
 from ..host.unit_names import unit_name
 from . import array_checks, arrays, capacity, extents, filesystem_checks, filesystems, luks, spares, volume_record
@@ -40,16 +40,25 @@ def converge(
     """Waits for md at most `wait` seconds at each of its stages. What is then left is for the next run."""
     given = luks.read_passphrases(passphrases).get(name, [])
     begun: set[str] = set()
-    while True:
-        survey = survey_of(name, volume, volume_record.load(), erase)
-        survey.follows_record = bool(volume["disks"])
-        growth = _Growth(run, survey, trusted_kernels, given)
-        if growth.is_under_way and not run.check_mode:
-            if not wait_until(growth.has_settled, wait, pause=2):
+    with busy.with_work(run, "grow"):
+        while True:
+            survey = survey_of(name, volume, volume_record.load(), erase)
+            survey.follows_record = bool(volume["disks"])
+            _rescue(run, survey)
+            growth = _Growth(run, survey, trusted_kernels, given)
+            if growth.is_under_way and not run.check_mode:
+                if not wait_until(growth.has_settled, wait, pause=2):
+                    break
+            elif growth.advance(begun):
                 break
-        elif growth.advance(begun):
-            break
     growth.report()
+
+
+def _rescue(run: Run, survey: Survey) -> None:
+    """A disk has failed while the spares were out of the array."""
+    array = survey.running_array()
+    if array and array.degraded and (array.is_reshaping or array.is_replacing) and not any(spares.objections(survey)):
+        spares.converge(run, survey)
 
 
 class _Growth:
@@ -153,6 +162,7 @@ class _Growth:
             "position": array.position if array else 0,
         }
         self.run.result["measured"] = [progress]
+        self.run.warnings += self.of_array.about_strays() if self.of_array else ()
         if not self.run.check_mode:
             rows = list(self._checks(array, is_under_way))
             self.run.result["checks"] = [as_fields(row) for row in rows]

@@ -11,8 +11,8 @@ from .volume_survey import Survey
 
 
 def least_kib(array: Array) -> int:
-    # The superblock and the bitmap come on top; mdadm takes as little as 1 MiB for them if it must.
-    return array.member_kib + 1024
+    # mdadm gives a new disk the data offset of the others.
+    return array.member_kib + (arrays.offset_kib(array) or 1024)
 
 
 def is_unused(survey: Survey, disk: Disk) -> bool:

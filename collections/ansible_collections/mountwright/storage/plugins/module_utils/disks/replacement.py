@@ -74,7 +74,8 @@ def _report(run: Run, name: str, array_uuid: str, new: Disk) -> None:
     if not (array := settled()):
         raise Fault(f"Volume {name} does not rebuild onto {new.path}. See /proc/mdstat and `journalctl -k`.")
     status, detail = arrays.health(array)
-    if array.action == "recover":
+    # md says `recover` for a moment after any change, also with nothing to rebuild.
+    if array.action == "recover" and (array.degraded or new.node not in array.idle):
         status, detail = "warning", f"{detail} The shares stay in use, and `verify` fails until it is done."
     elif new.node in array.idle and array.degraded:
         status, detail = "warning", f"{array.device} is degraded, and rebuilds onto {new.path} after its reshape."

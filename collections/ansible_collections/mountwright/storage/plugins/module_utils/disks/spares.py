@@ -23,10 +23,11 @@ def objections(survey: Survey) -> Iterator[str]:
 
 def converge(run: Run, survey: Survey) -> None:
     array = survey.running_array()
-    if array and (array.is_reshaping or survey.is_growing()):
+    whole = array if array and not array.degraded else None
+    if whole and (whole.is_reshaping or survey.is_growing()):
         return  # md would take a spare for one of the new disks
     listed = {disk.node for disk in survey.every_disk}
-    for node in sorted(set(array.idle) - listed) if array else ():
+    for node in sorted(set(whole.idle) - listed) if whole else ():
         change = f"release {node}, which is no longer a hot spare of volume {survey.name}"
         run.do(change, partial(membership.release_spare, survey, node))
     for disk in _to_add(survey):
