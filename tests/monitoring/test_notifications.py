@@ -27,6 +27,7 @@ from fake_desktop import add_packages
 from mountwright.cli import app
 from mountwright.locations import cache
 from mountwright.twin.shrink import shrink
+from rendering import Role
 
 HOOK = "https://hooks.slack.com/services/T0/B0/s3cr3t"
 
@@ -77,6 +78,23 @@ def test_the_starter_asks_for_it_and_the_verb_needs_it(tmp_path):
 
 
 MAIL = {"notify": "a@lab.edu"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "is_needed"),
+    [
+        (MAIL, True),
+        (MAIL | {"smtp": "relay.lab.edu:25"}, False),
+        ({"notify": HOOK}, False),
+        ({"server": "store"}, False),
+    ],
+)
+def test_only_mail_without_a_relay_brings_in_the_dns_tools(settings, is_needed):
+    hosts = labs.plan({"lab_monitoring": settings})["hosts"]
+    names = {name: Role("monitoring", name, plan=hosts[name]).value("{{ __monitoring_names }}") for name in hosts}
+    assert ("bind9-host" in names["store"], names["spark-01"]) == (is_needed, ["prometheus-node-exporter"])
+
+
 UNITS = [places.COLLECTOR, places.EXPORTER, places.PROMETHEUS, places.TIMER, places.ALERTMANAGER]
 FILES = dict.fromkeys([*UNITS, "prometheus.yml", "targets.yml", "rules.yml"], "text\n")
 

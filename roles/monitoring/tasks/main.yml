@@ -14,9 +14,7 @@
     secrets: >-
       {{ __monitoring_notifications | mountwright.storage.notification_secrets(monitoring_settings, monitoring_smtp_password)
          if __monitoring_notifications else '' }}
-    names: >-
-      {{ __monitoring_exporter_extras + (__monitoring_server_extras if __monitoring_server else [])
-         + (__monitoring_notification_tools if __monitoring_notifications else []) }}
+    names: "{{ __monitoring_names }}"
     files:
       mountwright-collect.service: "{{ lookup('ansible.builtin.file', 'collect.service', rstrip=false) }}"
       mountwright-collect.timer: "{{ lookup('ansible.builtin.file', 'collect.timer', rstrip=false) }}"
