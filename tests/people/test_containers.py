@@ -162,3 +162,13 @@ def test_images_stay_off_homes_on_a_share(desktop):
     assert "Add this to its [storage]" in warnings([person()], SHARED_HOMES)
     desktop.write(STORAGE, '[storage]\nrootless_storage_path = "/scratch/$USER"\n')
     assert warnings([person()], SHARED_HOMES) == ""
+
+
+def test_docker_rests_while_a_reservation_turns_its_holder_away(desktop):
+    people, reserved = [person("docker podman") | {"groups": []}], DESKTOP | {"reserved_for": ["vision"]}
+    apply(Run(), people)
+    assert "take Docker away from ada" in desktop.converge(apply, people, reserved)
+    assert (lines("group")[0], lines("subuid")) == ("docker:x:988:admin", [ADMINS, ADAS])
+    assert check(people, {}, reserved)[0] == "ok"
+    desktop.converge(apply, people)
+    assert lines("group")[0] == "docker:x:988:admin,ada"

@@ -19,7 +19,7 @@ from . import accounts, subordinate_ids
 from .databases import Databases
 
 _RECORD = Path("/var/lib/mountwright/containers.json")
-_STORAGE = Path("/etc/containers/storage.conf")
+STORAGE = Path("/etc/containers/storage.conf")
 # This file hides the distribution's, so it repeats root's defaults.
 LOCAL_STORAGE = """\
 # Homes are on a share, where Podman cannot keep images.
@@ -45,7 +45,7 @@ def take_away(run: Run, databases: Databases, people: list[Person], host: Accoun
     given = _load_record().entries
     stated = {person["user"] for person in people if "containers" in person} & accounts.ours(databases).keys()
     judged = stated | {user for user, grants in given.items() if grants.get("docker")}
-    members, keeping = _docker_members(databases), _granted("docker", people, host)
+    members, keeping = _docker_members(databases), _granted_docker(databases, people, host)
     if losing := [user for user in members if user in judged and user not in keeping]:
         _set_docker_members(databases, [user for user in members if user not in losing])
         run.do(for_some("take Docker away from", losing), databases.publish)
@@ -87,12 +87,12 @@ def prepare_podman(run: Run, people: list[Person], host: Accounts) -> None:
     is_granted = bool(_granted("podman", people, host))
     files = OwnedFiles(run, "people")
     if not (host["home"] and host["logins"] and (is_granted or installed("podman"))):
-        files.remove(_STORAGE)
-    elif files.owns(_STORAGE) or not _STORAGE.exists():
-        files.write(_STORAGE, LOCAL_STORAGE)
-    elif not re.search(r"^\s*rootless_storage_path\s*=", read(_STORAGE), re.MULTILINE):
+        files.remove(STORAGE)
+    elif files.owns(STORAGE) or not STORAGE.exists():
+        files.write(STORAGE, LOCAL_STORAGE)
+    elif not re.search(r"^\s*rootless_storage_path\s*=", read(STORAGE), re.MULTILINE):
         run.warn(
-            f"{_STORAGE} is not ours, and has Podman keep images in homes on a share, where that fails. "
+            f"{STORAGE} is not ours, and has Podman keep images in homes on a share, where that fails. "
             f"Add this to its [storage]: {LOCAL_STORAGE.splitlines()[-1]}"
         )
     if is_granted and not all(map(installed, _PODMAN_PROGRAMS)):
@@ -101,7 +101,7 @@ def prepare_podman(run: Run, people: list[Person], host: Accounts) -> None:
 
 def name_lingering_access(run: Run, databases: Databases, people: list[Person], host: Accounts) -> None:
     """A process keeps the groups that it started with, and no job is ended for that."""
-    staying = {*_docker_members(databases), *_granted("docker", people, host)}
+    staying = {*_docker_members(databases), *_granted_docker(databases, people, host)}
     users = {uid: user for user, uid in accounts.ours(databases).items() if user not in staying}
     if not users or "docker" not in databases.group.rows:
         return
@@ -117,6 +117,10 @@ def name_lingering_access(run: Run, databases: Databases, people: list[Person], 
         )
 
 
+def with_docker(databases: Databases) -> list[str]:
+    return sorted(accounts.ours(databases).keys() & _docker_members(databases))
+
+
 def _load_record() -> Record[Given]:
     return Record(_RECORD, "people")
 
@@ -125,6 +129,11 @@ def _granted(runtime: Runtime, people: list[Person], host: Accounts) -> dict[str
     """UIDs by name."""
     active = (person for person in people if person["state"] == "active" and host["logins"])
     return {person["user"]: person["uid"] for person in active if runtime in person.get("containers", ())}
+
+
+def _granted_docker(databases: Databases, people: list[Person], host: Accounts) -> list[str]:
+    """Not while a reservation turns them away, which root could undo. Their jobs may need their subordinate IDs."""
+    return [user for user in _granted("docker", people, host) if not accounts.is_turned_away(databases, user)]
 
 
 def _docker_members(databases: Databases) -> list[str]:
@@ -140,11 +149,11 @@ def _set_docker_members(databases: Databases, users: list[str]) -> None:
 def _give_docker(
     run: Run, databases: Databases, people: list[Person], host: Accounts, given: dict[str, Given]
 ) -> list[str]:
-    granted, members = _granted("docker", people, host), _docker_members(databases)
-    for user in given.keys() - granted.keys():
+    granted, members = _granted_docker(databases, people, host), _docker_members(databases)
+    for user in given.keys() - granted:
         given[user].pop("docker", None)
     if granted and "docker" not in databases.group.rows:
-        run.warn(for_some("Docker is not installed here. Install it and run again, to give it to", list(granted)))
+        run.warn(for_some("Docker is not installed here. Install it and run again, to give it to", granted))
         return []
     for user in granted:
         given.setdefault(user, {})["docker"] = True
@@ -182,7 +191,7 @@ def _give_podman(databases: Databases, people: list[Person], host: Accounts, giv
 
 def _hazards(databases: Databases, people: list[Person], host: Accounts) -> Iterator[str]:
     active = {person["user"]: person["uid"] for person in people if person["state"] == "active" and host["logins"]}
-    granted = _granted("docker", people, host)
+    granted = _granted_docker(databases, people, host)
     if ungranted := [user for user in _docker_members(databases) if user in active and user not in granted]:
         said = for_some("The group docker is as good as root, and the roster does not give it to", ungranted)
         yield f"{said}. Write `docker` or `none` in their column `containers`."

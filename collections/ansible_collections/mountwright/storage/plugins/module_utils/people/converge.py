@@ -50,6 +50,7 @@ def converge(
         if found:
             raise_all(["Leavers are locked out, and no other account was changed.", *found[:20]])
         _edit(run, databases, people, groups, host, hashes, barred)
+        containers.take_away(run, databases, people, host)  # from those whom that has turned away
         containers.give(run, databases, people, host)
     reservations.keep_notice(run, barred, host)
     logins.keep_keys(run, users)
