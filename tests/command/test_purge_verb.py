@@ -80,3 +80,22 @@ def test_the_hash_leaves_the_vault_and_the_rest_stays(lab, tmp_path, others):
     (tmp_path / "key").write_text("sesame\n")
     assert lab.purge("omar", "--yes", "--vault-id", tmp_path / "key")["exit"] == 0
     assert library.decrypt(vault.read_bytes()).decode() == f"lab_password_hashes:\n{others}other: 1\n"
+
+
+def test_a_grant_of_containers_is_forgotten(lab):
+    lab.roster.write_text("user,uid,state,left_on,containers\nomar,20005,left,2020-01-01,docker podman\n")
+    assert lab.purge("omar", "--yes")["purged"] == ["omar"]
+    assert lab.rows()["omar"]["containers"] == ""
+
+
+@pytest.mark.parametrize("written", ["2020/03/01", "2020-3-1 0:00", "2020.03.01"])
+def test_a_day_that_a_spreadsheet_wrote_year_first_is_read(lab, written):
+    lab.roster.write_text(f"user,uid,state,left_on\nomar,20005,left,{written}\n")
+    assert lab.purge("omar", "--yes")["purged"] == ["omar"]
+
+
+@pytest.mark.parametrize("written", ["01/03/2020", "43891", "2020-13-01"])
+def test_any_other_day_is_shown_and_not_guessed(lab, written):
+    lab.roster.write_text(f"user,uid,state,left_on\nomar,20005,left,{written}\n")
+    message = lab.purge("omar", "--yes")["errors"][0]["message"]
+    assert written in message and "--grace-days 0" not in message

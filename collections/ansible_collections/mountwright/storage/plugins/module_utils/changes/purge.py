@@ -43,6 +43,12 @@ def _purge(run: Run, request: Purge, shares: list[BackedUp], only_judge: bool) -
     raise_all(found)
     if only_judge:
         return
+    _remove(run, shares, folders, leavers)
+    if not run.check_mode:
+        _verify(run, shares, leavers)
+
+
+def _remove(run: Run, shares: list[BackedUp], folders: list[tuple[BackedUp, str, str]], leavers: list[Leaver]) -> None:
     for share in shares:
         for path in _cut_short(share, leavers):
             run.do(f"finish removing {path}", partial(removal.finish, share["path"], share["volume"], path))
@@ -55,14 +61,16 @@ def _purge(run: Run, request: Purge, shares: list[BackedUp], only_judge: bool) -
                 f"until {kept[0]} expires."
             )
     local.remove(run, leavers)
-    if not run.check_mode:
-        raise_all(f"This is still there: {what}. Run the purge again." for what in _remains(shares, leavers))
-        names = ", ".join(each["user"] for each in leavers)
-        verdicts: list[Verdict] = [("ok", "no folder and no account is left")]
-        verdicts += [("warning", warning) for warning in run.warnings]
-        run.result["checks"] = [
-            {"check": "purge", "subject": names, "status": status, "detail": detail} for status, detail in verdicts
-        ]
+
+
+def _verify(run: Run, shares: list[BackedUp], leavers: list[Leaver]) -> None:
+    raise_all(f"This is still there: {what}. Run the purge again." for what in _remains(shares, leavers))
+    names = ", ".join(each["user"] for each in leavers)
+    verdicts: list[Verdict] = [("ok", "no folder and no account is left")]
+    verdicts += [("warning", warning) for warning in run.warnings]
+    run.result["checks"] = [
+        {"check": "purge", "subject": names, "status": status, "detail": detail} for status, detail in verdicts
+    ]
 
 
 def _cut_short(share: BackedUp, leavers: list[Leaver]) -> list[str]:

@@ -27,6 +27,14 @@ def _local_folders(leaver: Leaver) -> list[Path]:
     return [path for path in paths if removal.is_folder_of(str(path), leaver["uid"])]
 
 
+def _work_in(folder: Path) -> str | None:
+    """Beside a home on a share, all is a cache but Podman's storage, which has their volumes."""
+    if folder.parent == logins.HOMES:
+        return next(_own_files(folder), None)
+    files = (name for name, found in removal.entries(str(folder)) if stat.S_ISREG(found.st_mode))
+    return next((name for name in files if name.startswith("containers/")), None)
+
+
 def _own_files(home: Path) -> Iterator[str]:
     for name, found in removal.entries(str(home)):
         given = _SKELETON / name
@@ -48,10 +56,10 @@ def objections(leavers: list[Leaver], with_local_homes: bool) -> Iterator[str]:
         for folder in _local_folders(leaver):
             if mounted := removal.mount_inside(str(folder)):
                 yield f"{mounted} is a mount in the folder of {user}. Unmount it first."
-            elif folder.parent == logins.HOMES and not with_local_homes and (work := next(_own_files(folder), None)):
+            elif not with_local_homes and (work := _work_in(folder)):
                 yield (
-                    f"{folder} holds files, such as {work!r}, and no backup has local homes. Copy what is wanted, "
-                    "and pass --with-local-homes."
+                    f"{folder} holds files, such as {work!r}, and no backup has a desktop's own disk. Copy what is "
+                    "wanted, and pass --with-local-homes."
                 )
 
 
@@ -73,6 +81,10 @@ def _remove_accounts(databases: Databases, users: list[str]) -> None:
     record = passwords.load_record()
     if record.entries.keys() & users:
         record.replace_all({user: given for user, given in record.entries.items() if user not in users})
+    # Also ranges that were given by hand, which a namesake would inherit. A block of ours stays noted as taken.
+    for table in databases.subordinate:
+        table.drop([*users, *(databases.passwd.rows[user][2] for user in users)])
+        table.write()
     accounts.drop(databases, users)
     databases.publish()
 

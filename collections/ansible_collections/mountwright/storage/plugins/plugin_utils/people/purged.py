@@ -7,7 +7,7 @@ from ..core.problems import Problems
 from . import cells, ledger, roster_file
 from .roster import read_roster, roster_table
 
-_FORGOTTEN = ("groups", "listed_in", "quota", "ssh_key", "email")
+_FORGOTTEN = ("groups", "listed_in", "quota", "ssh_key", "email", "containers")
 
 
 def mark(roster: Path, users: Collection[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """What `people purge` is asked for, in the extra var `lab_purge`, and which hosts carry it out."""
 
+import re
 from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Annotated, TypedDict
@@ -90,14 +91,23 @@ def _objection(record: Record, grace_days: int) -> tuple[str, str] | None:
         return "they are locked, which keeps their files", "Set their state to left if those may go."
     if cells.is_purged(written) or not grace_days:
         return None
-    try:
-        left_on = date.fromisoformat(record.get("left_on", "")[:10])
-    except ValueError:
+    if not (cell := record.get("left_on", "")):
         fix = "Write it in the column left_on as YYYY-MM-DD, or pass --grace-days 0."
         return "the roster does not say on which day they left", fix
+    if not (left_on := _day(cell)):
+        return f"their left_on is {cell!r}, which is not a day with its year first", "Write it as YYYY-MM-DD."
     if (days := (datetime.now().astimezone().date() - left_on).days) < grace_days:
         return (
             f"they left {days} days ago, and the grace period is {grace_days}",
             "Wait, or pass a smaller --grace-days.",
         )
     return None
+
+
+def _day(cell: str) -> date | None:
+    """A spreadsheet saves dates in its own way, and only with the year first is the order certain."""
+    found = re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", cell)
+    try:
+        return date(*map(int, found.groups())) if found else None
+    except ValueError:
+        return None
