@@ -1,6 +1,7 @@
 """Uninstalling, on fake hosts that hold the files which the roles render."""
 
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,10 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.faults im
 from ansible_collections.mountwright.storage.plugins.module_utils.core.files import Opaque, OwnedFiles, keep_opaque
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.host import systemd
+from ansible_collections.mountwright.storage.plugins.module_utils.people import converge as people
 from ansible_collections.mountwright.storage.plugins.module_utils.uninstall import converge, traces
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.uninstalling import order_of
-from fake_desktop import add_accounts
+from fake_desktop import DESKTOP, add_accounts, person
 from fake_host import failing
 
 SHARE = "[Mount]\nWhat=192.0.2.1:/srv/pool/our work\nWhere=/shared/our work\nType=nfs4\nOptions=rw,vers=4.2\n"
@@ -21,7 +23,7 @@ AUTOMOUNT = "shared-our\\x20work.automount"
 FILES = {
     "nfs_client": {"shared-our\\x20work.mount": SHARE, AUTOMOUNT: "[Automount]\nWhere=/shared/our work\n"},
     "volumes": {"srv-pool.mount": VOLUME, "/etc/mountwright/encrypted-volumes": "pool 5678 srv-pool.mount\n"},
-    "nfs_server": {"/etc/exports.d/mountwright.exports": "/srv/pool/work 192.0.2.11(rw)\n"},
+    "nfs_server": {"/etc/exports.d/mountwright.exports": "# work\n/srv/pool/work 192.0.2.11(rw)\n"},
     "monitoring": {"mountwright-collect.timer": "", "mountwright-collect.service": ""},
     "share_folders": {"mountwright-count@.service": ""},
     "beegfs_server": {"beegfs-mgmtd.service.d/mountwright.conf": ""},
@@ -48,6 +50,10 @@ def built(host, monkeypatch):
         host.active.discard(unit)
         host.write("/proc/fs/nfsd/threads", "0")
 
+    def list_units(*words):
+        pattern = "*" if words[-1].startswith("-") else words[-1]
+        return "".join(f"{unit} loaded active\n" for unit in host.active if fnmatch(unit, pattern))
+
     monkeypatch.setenv("SUDO_UID", "0")
     add_accounts(host)
     for role, files in FILES.items():
@@ -65,7 +71,7 @@ def built(host, monkeypatch):
     host.active |= {*OURS, "srv-pool.mount", "mine.service", "nfs-server.service"}
     host.mount("/srv/pool", "/dev/dm-0")
     host.mount("/shared/our work", "192.0.2.1:/srv/pool/our work", "nfs4")
-    host.answer("systemctl list-units", lambda *_: "".join(f"{unit} loaded active\n" for unit in host.active))
+    host.answer("systemctl list-units", list_units)
     host.answer("systemctl disable", disable)
     host.answer("systemctl try-reload-or-restart", "")
     host.answer("umount", lambda *words: host.unmount(words[-1]))
@@ -148,6 +154,87 @@ def test_a_login_that_would_end_is_refused(built, monkeypatch):
     assert "Your own login" in built.refusal(uninstall)
 
 
+def hold_lock(host, path):
+    host.write(path)
+    found = Path(path).stat()
+    host.write("/proc/locks", f"1: FLOCK  ADVISORY  WRITE 9 00:{found.st_dev:02x}:{found.st_ino} 0 EOF\n")
+
+
+def reshape(host):
+    for name, value in {"dev-sda/state": "in_sync", "array_state": "clean", "reshape_position": "4096"}.items():
+        host.write(f"/sys/block/md127/md/{name}", value)
+
+
+@pytest.mark.parametrize(
+    ("begin", "words"),
+    [
+        (lambda host: hold_lock(host, "/run/mountwright-backup/work.restore"), "A restore of work is running"),
+        (lambda host: hold_lock(host, "/run/mountwright-backup/leavers.purge"), "A purge of leavers is running"),
+        (lambda host: host.write("/srv/pool/work/.mountwright-purged-kim/half"), "A purge was cut short"),
+        (lambda host: host.active.add("mountwright-move-pause.service"), "being moved"),
+        (lambda host: host.write("/srv/pool/.mountwright-incoming/work/placed"), "The move of work is not finished"),
+        (reshape, "/dev/md127 is being grown"),
+    ],
+)
+def test_work_that_is_under_way_is_refused(built, begin, words):
+    begin(built)
+    assert words in built.refusal(uninstall)
+
+
+def test_what_a_move_has_left_stays_and_is_named(built):
+    copies = ["/srv/pool/.mountwright-incoming/work", "/srv/pool/.mountwright-moved/work-20270101T000000Z"]
+    for folder in copies:
+        built.write(f"{folder}/thesis")
+    uninstall(run := Run())
+    assert all(os.listdir(folder) and folder in run.result["measured"][0]["by_hand"] for folder in copies)
+
+
+@pytest.fixture
+def with_people(built):
+    built.write("/etc/group", Path("/etc/group").read_text() + "docker:x:988:\n")
+    built.write("/etc/skel/.profile")
+    for program in ("podman", "crun", "newuidmap"):
+        built.answer(program, "")
+    roster = [
+        person("ada", 20001, groups=["vision"], containers=["docker", "podman"]),
+        person("bo", 20002),
+        person("cy", 20003, state="left"),
+    ]
+
+    def apply(**place):
+        place = DESKTOP | {"reserved_for": ["vision"]} | place
+        people.converge(Run(), roster, {"vision": 30001}, place, {}, "rules\n", False)
+
+    return apply
+
+
+def test_keys_and_a_reservation_go_and_a_leaver_stays_locked(built, with_people):
+    with_people(links={"people": "/shared/people"})
+    ours = ["/usr/local/bin/add-ssh-key", "/usr/local/lib/mountwright/key_command.py"]
+    ours += ["/etc/ssh/mountwright-reserved.txt"]
+    assert all(map(os.path.exists, ours))
+    assert "take logins again from bo" in built.converge(uninstall)
+    assert not any(map(os.path.exists, ours))
+    rows = [line.split(":") for line in Path("/etc/shadow").read_text().splitlines()]
+    assert [row[0] for row in rows if row[7]] == ["cy"]
+
+
+def test_containers_go_on_working_and_whoever_has_docker_is_named(built, with_people):
+    with_people(home="/shared/people")
+    uninstall(run := Run())
+    text = run.result["measured"][0]["by_hand"]
+    assert "rootless_storage_path" in Path("/etc/containers/storage.conf").read_text()
+    assert "ada:" in Path("/etc/subuid").read_text() and "/etc/containers/storage.conf" in text
+    assert "gpasswd --delete ada docker" in text
+
+
+def test_an_add_ssh_key_of_the_administrators_own_stays(built, with_people):
+    with_people(links={"people": "/shared/people"})
+    built.write("/usr/local/bin/add-ssh-key", "mine")
+    built.converge(uninstall)
+    assert Path("/usr/local/bin/add-ssh-key").read_text() == "mine"
+
+
 def order(changes, *named):
     lab, plan, problems = labs.planned(labs.lab(changes))
     return order_of(lab, plan, list(named), list(plan["hosts"]), problems), labs.said(problems.errors)
@@ -158,8 +245,8 @@ def order(changes, *named):
     [
         ({}, [], "No host is named"),
         ({}, ["stor"], "Did you mean store?"),
-        ({}, ["store", "spark-01"], "park-02 would lose its shares"),
-        ({"store/lab_volumes/pool/encryption": {"tang": ["spark-01"]}}, ["spark-01"], "tore would lose the Tang"),
+        ({}, ["store", "spark-01"], "spark-02 would lose its shares"),
+        ({"store/lab_volumes/pool/encryption": {"tang": ["spark-01"]}}, ["spark-01"], "store would lose the Tang"),
         ({"lab_monitoring": {"server": "store"}}, ["store"], "would lose Prometheus"),
     ],
 )

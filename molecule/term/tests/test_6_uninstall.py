@@ -23,7 +23,9 @@ def test_the_whole_lab_is_uninstalled_and_its_data_mounted_by_hand(twin, store):
     assert result["exit"] == 0, result["failures"]
     for name in ("store-1", "spark-02", "spark-03"):
         assert set(twin.host(name).run(LEFT).stdout.split()) <= STAYS
-        assert "mountwright" not in twin.host(name).check_output("systemctl list-units --state=active --plain")
+        units = twin.host(name).check_output("systemctl list-units --state=active --plain --full").splitlines()
+        # The empty slice of a template's instances lasts until the next boot.
+        assert [unit for unit in units if "mountwright" in unit and ".slice" not in unit] == []
     again = twin.mountwright("uninstall", "clients", "store-1")
     assert (again["changes"], again["by_hand"]) == ([], result["by_hand"])
 

@@ -82,6 +82,14 @@ def is_turned_away(databases: Databases, user: str) -> bool:
     return databases.shadow.rows.get(user, [])[7:8] == [_TURNED_AWAY]
 
 
+def let_in_again(databases: Databases) -> list[str]:
+    """In memory. Returns those whom a reservation had turned away."""
+    users = [user for user in sorted(ours(databases)) if is_turned_away(databases, user)]
+    for user in users:
+        databases.shadow.rows[user][7] = ""
+    return users
+
+
 def drop(databases: Databases, users: list[str]) -> None:
     """In memory, with their own groups and their places in all others, which a namesake would inherit."""
     groups = databases.group.rows

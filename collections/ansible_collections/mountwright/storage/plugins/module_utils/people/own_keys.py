@@ -7,7 +7,7 @@ import re
 import shlex
 from pathlib import Path
 
-from ..core.files import Opaque, OwnedFiles, keep_opaque, read
+from ..core.files import Opaque, OwnedFiles, forget, keep_opaque, read
 from ..core.plan.people import Accounts
 from ..core.run import Run
 from . import key_command
@@ -56,6 +56,10 @@ def rules(users: list[str], host: Accounts) -> str:
     )
 
 
+def has_another_adder() -> bool:
+    return ADDER.exists() and not read(ADDER).startswith(_ADDER_START)
+
+
 def keep_programs(run: Run, host: Accounts | None) -> None:
     """None takes them away."""
     files, mounts = OwnedFiles(run, "people"), _mounts(host) if host else []
@@ -63,7 +67,8 @@ def keep_programs(run: Run, host: Accounts | None) -> None:
         files.write(PROGRAM, inspect.getsource(key_command))
     else:
         files.remove(PROGRAM)
-    if ADDER.exists() and not read(ADDER).startswith(_ADDER_START):
+    if has_another_adder():
+        forget(run, ADDER)
         return
     if top := host and (host["home"] or next(iter(mounts), None)):
         script = f"{_ADDER_START}set -eu\nfolder={shlex.quote(top)}/$(id -un)\n{_ADDER_REST}"

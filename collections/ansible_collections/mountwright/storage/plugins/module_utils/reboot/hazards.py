@@ -47,7 +47,7 @@ def findings(plan: HostPlan, rows: Iterable[Row]) -> Iterator[Finding]:
         if volume["existing"] and _is_mounted_by_hand(volume["mount"]):
             yield finding("refusal", f"volume {name}", f"Nothing mounts {volume['mount']} at boot. Add it to fstab.")
     yield from _passphrases()
-    yield from _work_in_progress()
+    yield from work_in_progress()
 
 
 def _arrays() -> Iterator[Finding]:
@@ -97,7 +97,7 @@ def _passphrases() -> Iterator[Finding]:
             yield finding("refusal", "encryption", f"{reason} Reboot this host at its screen.")
 
 
-def _work_in_progress() -> Iterator[Finding]:
+def work_in_progress() -> Iterator[Finding]:
     for lock in _held(sorted(BACKUP_LOCKS.glob("*.*"))):
         share, _, work = lock.name.rpartition(".")
         yield finding("refusal", work, f"A {work} of {share} is running. Wait for it to end.")

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from ..encryption import unlock
 from ..encryption.places import HEADERS, TANG_KEYS, UNLOCK_LIST
+from ..people import containers
+from ..people.databases import Databases
 from ..systems.archive.places import CATALOGUE
 from ..systems.beegfs.places import CONFIGS as BEEGFS_CONFIGS
 from ..systems.beegfs.places import DATABASE
 from ..systems.nfs.exports import DROP_IN
-from .traces import COPIES, Config, files_that_stay
+from .traces import COPIES, Config, copies_of_moves, files_that_stay
 
 _OF_ROLES = {
     "minio_server": (
@@ -30,7 +33,10 @@ _OF_ROLES = {
     ),
     "backup": "Backups have stopped. restic reads their repositories, with lab_backup_password.",
     "tang": f"Tang has stopped. Its keys stay in {TANG_KEYS}.",
-    "people": "People's accounts and local homes stay. The SSH keys that the roster gave them no longer work.",
+    "people": (
+        "People's accounts and local homes stay, and leavers stay locked. Of their SSH keys, only those in "
+        "~/.ssh/authorized_keys still work. sshd's own settings now decide whether it takes their passwords."
+    ),
     "directory": "The directory's people can no longer log in here.",
 }
 
@@ -39,8 +45,13 @@ def instructions(configs: list[Config]) -> str:
     roles = {each.role for each in configs}
     parts = [*_volumes(configs), *_exports(configs), *_shares(configs)]
     parts += [text for role, text in _OF_ROLES.items() if role in roles]
+    if users := containers.with_docker(Databases(Path("/etc"))):
+        heading = "These people keep Docker, which is as good as root. To take it away:"
+        parts.append(_block(heading, [f"gpasswd --delete {user} docker" for user in users]))
+    if copies := copies_of_moves():
+        parts.append(_block("These copies from `move-share` stay, until you delete them:", list(map(str, copies))))
     if staying := files_that_stay():
-        parts.append(_block("These files stay, so that the host keeps its addresses and you keep sudo:", staying))
+        parts.append(_block("These files stay, for the host's addresses, your sudo, or Podman's images:", staying))
     parts.append(f"Packages and all data stay. {COPIES} has a copy of each config file that was removed.")
     return "\n\n".join(parts) + "\n"
 

@@ -18,7 +18,8 @@ from ..core.verdicts import Verdict, report
 from ..core.wording import for_some
 from ..host import automounts, firewall, systemd
 from ..kerberos.host import remove as remove_kerberos
-from ..people import directory_config, snaps
+from ..people import accounts, directory_config, snaps
+from ..people.databases import opened
 from ..systems.minio import client as minio_client
 from ..systems.nfs import exports, nfsd
 from ..verify.preflight import login_uid
@@ -102,6 +103,9 @@ def _undo_edits_of_shared_files(run: Run) -> None:
     directory_config.remove(run)
     minio_client.converge(run, Absent(), "", "", [])
     snaps.converge(run, "")
+    with opened(run) as databases:
+        if users := accounts.let_in_again(databases):
+            run.do(for_some("take logins again from", users), databases.publish)
     firewall.remove_ours(run)
 
 

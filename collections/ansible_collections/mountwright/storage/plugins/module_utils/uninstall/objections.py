@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..changes.moving.route import INCOMING
 from ..core.wording import for_some
+from ..disks import arrays
 from ..host.mount_table import mounted_at
 from ..host.mount_users import holders
 from ..net import nfs_sessions
 from ..people import accounts
 from ..people.databases import Databases
-from ..systems.nfs.exports import DROP_IN
-from .traces import Config
+from ..reboot import hazards
+from ..shares import removal
+from ..systems.nfs.exports import DROP_IN, exported
+from .traces import Config, copies_of_moves
 
 
 def objections(configs: list[Config], login_uid: int, leaving: list[str]) -> Iterator[str]:
     """`leaving` are the addresses of the hosts that are uninstalled before this one."""
+    yield from _unfinished_work()
     for path in share_paths(configs):
         if mounted_at(path) and (users := holders(path)):
             yield f"{for_some(f'{path} is in use by', users)}. It is never forced: end that work, and run again."
@@ -26,6 +32,19 @@ def objections(configs: list[Config], login_uid: int, leaving: list[str]) -> Ite
         yield f"{for_some('This server is still mounted by', clients)}. Unmount it there first."
     if login_uid and _owes_its_login_to_us(login_uid, {each.role for each in configs}):
         yield "Your own login here comes from the roster or the directory, and would end. Use a local account."
+
+
+def _unfinished_work() -> Iterator[str]:
+    yield from (each["detail"] for each in hazards.work_in_progress())
+    for array in arrays.live_arrays():
+        if array.is_reshaping or array.is_replacing:
+            yield f"{array.device} is being grown. Let `mountwright grow` finish first."
+    for folder in copies_of_moves():
+        if (folder / "placed").exists() and folder.parent.name == INCOMING:
+            yield f"The move of {folder.name} is not finished. Run `move-share` again, or call it off: delete {folder}."
+    for share in sorted({each["path"] for each, _ in exported()}):
+        for path in sorted(glob.glob(removal.condemned(glob.escape(share), "*"))):
+            yield f"A purge was cut short, and left {path}. Run `people purge` again, or delete that."
 
 
 def share_paths(configs: list[Config]) -> list[str]:

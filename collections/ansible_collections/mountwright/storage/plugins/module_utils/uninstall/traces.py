@@ -7,11 +7,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..changes.moving.route import INCOMING
 from ..core.files import CHECKSUMS, MARKER, Checksum, read
 from ..host import systemd
+from ..host.mount_table import mounts
 from ..labdata.places import KEYS as LABDATA_KEYS
 from ..net.netplan import OWN_FILE as NETPLAN
+from ..people import containers, own_keys
 from ..people.logins import KEYS as SSH_KEYS
+from ..shares.served import MOVED
 from ..verify.drift import marked_files
 
 COPIES = Path("/var/lib/mountwright/uninstalled")
@@ -40,7 +44,8 @@ class Config:
 
     @property
     def stays(self) -> bool:
-        return self.role in _ROLES_THAT_STAY
+        # Without that file, Podman would no longer find people's images and volumes.
+        return self.role in _ROLES_THAT_STAY or self.path == containers.STORAGE
 
     @property
     def is_unit(self) -> bool:
@@ -73,7 +78,15 @@ def copies() -> list[Config]:
 
 def unmarked_files() -> list[Path]:
     """Programs and secrets. A file that has lost its marker was taken over, and is not among them."""
-    return [Path(each.path) for each in _checksums() if not each.has_marker and os.path.lexists(each.path)]
+    paths = (Path(each.path) for each in _checksums() if not each.has_marker and os.path.lexists(each.path))
+    return [path for path in paths if not (path == own_keys.ADDER and own_keys.has_another_adder())]
+
+
+def copies_of_moves() -> list[Path]:
+    """Only this host's own disks are looked at, so that no server can stall it."""
+    volumes = {each.path for each in mounts() if each.source.startswith("/dev/") or each.kind == "zfs"}
+    tops = (Path(volume, top) for volume in volumes for top in (INCOMING, MOVED))
+    return sorted(folder for top in tops if os.path.isdir(top) for folder in top.iterdir())
 
 
 def files_that_stay() -> list[str]:
