@@ -50,11 +50,11 @@ def take_away(run: Run, databases: Databases, people: list[Person], host: Accoun
         _set_docker_members(databases, [user for user in members if user not in losing])
         run.do(for_some("take Docker away from", losing), databases.publish)
 
-    keeping = _granted("podman", people, host)
+    with_podman = _granted("podman", people, host)
     stale = [
         subordinate_ids.line_of(user, grants["first_id"])
         for user, grants in given.items()
-        if "first_id" in grants and user not in keeping
+        if "first_id" in grants and user not in with_podman
     ]
     if losing := sorted({line[0] for table in databases.subordinate for line in table.remove(stale)}):
         run.do(for_some("take rootless Podman away from", losing), databases.publish)
