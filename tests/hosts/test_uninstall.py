@@ -181,6 +181,13 @@ def test_work_that_is_under_way_is_refused(built, begin, words):
     assert words in built.refusal(uninstall)
 
 
+def test_a_host_whose_systemd_does_not_run_is_not_asked_for_moves(built):
+    os.rmdir("/run/systemd/system")
+    built.answer("systemctl list-units", failing("System has not been booted with systemd"))
+    converge.converge(run := Run(), "check", [])
+    assert run.changes == []
+
+
 def test_what_a_move_has_left_stays_and_is_named(built):
     copies = ["/srv/pool/.mountwright-incoming/work", "/srv/pool/.mountwright-moved/work-20270101T000000Z"]
     for folder in copies:

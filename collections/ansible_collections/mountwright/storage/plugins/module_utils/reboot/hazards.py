@@ -104,7 +104,8 @@ def work_in_progress() -> Iterator[Finding]:
     marks = busy.marks()
     for work in sorted({marks[mark] for mark in _held(marks)}):
         yield finding("refusal", work, f"A {work} is running. Wait for it to end.")
-    moving = execute("systemctl", "list-units", "--plain", "--no-legend", "--state=active,activating", _MOVES).text
+    listing = ("systemctl", "list-units", "--plain", "--no-legend", "--state=active,activating", _MOVES)
+    moving = execute(*listing).text if systemd.is_running() else ""
     # The target has a unit only while it copies, and its key from the first step to the last.
     if signs := [*moving.split()[:1], *filter(os.path.exists, (OFFER, LOGIN))]:
         reason = f"A share is being moved ({signs[0]})."
