@@ -12,6 +12,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.files imp
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.host import systemd
 from ansible_collections.mountwright.storage.plugins.module_utils.people import converge as people
+from ansible_collections.mountwright.storage.plugins.module_utils.shares import served
 from ansible_collections.mountwright.storage.plugins.module_utils.uninstall import converge, traces
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.uninstalling import order_of
 from fake_desktop import DESKTOP, add_accounts, person
@@ -186,6 +187,12 @@ def test_a_host_whose_systemd_does_not_run_is_not_asked_for_moves(built):
     built.answer("systemctl list-units", failing("System has not been booted with systemd"))
     converge.converge(run := Run(), "check", [])
     assert run.changes == []
+
+
+def test_the_source_of_a_move_that_was_cut_short_is_refused(built):
+    os.makedirs(copy := "/srv/pool/.mountwright-moved/work-20270101T000000Z")
+    served._record("/srv/pool").put("work", {"share": "work", "inode": served._inode(copy)})
+    assert "half way through a move" in built.refusal(uninstall)
 
 
 def test_what_a_move_has_left_stays_and_is_named(built):

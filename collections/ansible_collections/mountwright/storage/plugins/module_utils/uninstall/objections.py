@@ -15,7 +15,7 @@ from ..net import nfs_sessions
 from ..people import accounts
 from ..people.databases import Databases
 from ..reboot import hazards
-from ..shares import removal
+from ..shares import removal, served
 from ..systems.nfs.exports import DROP_IN, exported
 from .traces import Config, copies_of_moves
 
@@ -42,6 +42,8 @@ def _unfinished_work() -> Iterator[str]:
     for folder in copies_of_moves():
         if (folder / "placed").exists() and folder.parent.name == INCOMING:
             yield f"The move of {folder.name} is not finished. Run `move-share` again, or call it off: delete {folder}."
+    for volume in sorted({str(folder.parents[1]) for folder in copies_of_moves()}):
+        yield from served.half_moved(volume).values()
     for share in sorted({each["path"] for each, _ in exported()}):
         for path in sorted(glob.glob(removal.condemned(glob.escape(share), "*"))):
             yield f"A purge was cut short, and left {path}. Run `people purge` again, or delete that."
