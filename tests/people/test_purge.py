@@ -89,6 +89,8 @@ def test_a_reboot_can_see_a_purge(desktop, monkeypatch):
     monkeypatch.setattr(local_purge, "objections", lambda *_: seen.extend(busy.marks().values()) or ["no"])
     desktop.refusal(purge)
     assert seen == ["purge"]
+
+
 def test_subordinate_ids_that_were_given_by_hand_go_to_no_namesake(desktop):
     for name in ("subuid", "subgid"):
         desktop.write(f"/etc/{name}", "ada:165536:65536\nbo:231072:65536\n20001:296608:65536\n")
@@ -103,5 +105,3 @@ def test_podmans_storage_beside_a_home_on_a_share_needs_consent_as_a_home_does(d
     desktop.write("/var/cache/mountwright/ada/containers/volumes/db/_data/results", "mine")
     assert "--with-local-homes" in desktop.refusal(purge)
     assert "remove /var/cache/mountwright/ada" in desktop.converge(purge, with_local_homes=True)
-
-
