@@ -17,7 +17,7 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.systems import
 
 _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
     ("lab_networks", "Set on `all`. Networks by name.", model.Network),
-    ("lab_links", "Set on a host or group. A list; a client reaches a server by the first that fits.", model.Link),
+    ("lab_links", "Set on a host or group. A list; a client mounts by the first that reaches the server.", model.Link),
     ("lab_volumes", "Set on a server. Volumes by name.", model.Volume),
     ("lab_volumes.encryption", "Also for drives. See [Encryption](encryption.md).", Encryption),
     ("lab_volumes.encryption.tang", "A list.", Tang),

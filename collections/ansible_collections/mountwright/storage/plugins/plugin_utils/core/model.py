@@ -73,6 +73,8 @@ class Link(Entry):
     """The least that the link must run at, such as `100G`. By default that of its switch port."""
     managed: Flag = True
     """`false` when something else configures this link, as on a host with a single NIC. It is only verified."""
+    other_half: Name | None = None
+    """On a GB10: a second network, for the [other half of this port](clients.md#both-halves-of-a-gb10s-port)."""
 
 
 class Volume(Entry):
@@ -190,6 +192,8 @@ class NfsOptions(Entry):
     """128 KiB (the kernel's default, too little for large files) to 1 GiB."""
     fallback: Flag = False
     """When RDMA does not work at the time of a run, mount over TCP and warn, instead of failing."""
+    trunk: Flag = True
+    """Use [every link](clients.md#several-links-to-a-server) to a server, not only the first."""
 
 
 class NfsServer(Entry):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, TypedDict
 
+from .shares import TrunkLink
+
 NfsPart = Literal["none", "client", "server"]
 """What a host is in the lab's NFS."""
 
@@ -25,6 +27,13 @@ class NfsServer(TypedDict):
     keep_old_versions: bool
     subnets: list[str]
     rdma: list[RdmaListener]
+
+
+class Trunk(TypedDict):
+    """A client's session with one server, over several links."""
+
+    version: str
+    links: list[TrunkLink]
 
 
 class ClosedNic(TypedDict):

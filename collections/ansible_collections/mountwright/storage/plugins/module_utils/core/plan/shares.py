@@ -48,8 +48,18 @@ class _Mount(TypedDict):
     per_user: bool
 
 
+class TrunkLink(TypedDict):
+    server: str
+    client: str
+    """The addresses of its two ends."""
+    device: str
+    mtu: int
+
+
 class NfsMount(_Mount):
     type: Literal["nfs"]
+    trunk: list[TrunkLink]
+    """Its links, from that of `source` on. Empty with only that one."""
     fallback_options: list[str] | None
     read_ahead_kib: int
     quota_bytes: int | None
