@@ -15,7 +15,7 @@ USUAL = {"enp1s0f0np0": 100_000}
     ("tree", "interfaces", "status", "words"),
     [
         ("cabled", USUAL, "ok", "Dell Pro Max"),
-        ("cabled", {"enp1s0f0np0": 200_000}, "warning", "two netdevs"),
+        ("cabled", {"enp1s0f0np0": 200_000}, "warning", "add `other_half: NETWORK`"),
         ("cabled", {"enp2p1s0f0np0": None}, "fault", "capital P"),
         ("cabled", {"enp1s0f1np1": None}, "warning", "meant for clustering"),
         ("uncabled", USUAL, "fault", "while no cable is in"),

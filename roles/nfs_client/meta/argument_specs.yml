@@ -34,6 +34,29 @@ argument_specs:
             description: Used when RDMA cannot work; null fails instead.
             type: list
             elements: str
+          trunk:
+            description: >-
+              Several links to spread the server's connections over, from that of C(source) on. With fewer connections
+              than links, C(options) needs C(max_connect).
+            type: list
+            elements: dict
+            options:
+              server:
+                description: The server's address on this link.
+                type: str
+                required: true
+              client:
+                description: This host's address on it, which the server must export to.
+                type: str
+                required: true
+              device:
+                description: What holds that address.
+                type: str
+                required: true
+              mtu:
+                description: The link is used while pings of this size pass.
+                type: int
+                required: true
           read_ahead_kib:
             description: A multiple of 4.
             type: int

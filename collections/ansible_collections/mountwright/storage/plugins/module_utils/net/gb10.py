@@ -67,7 +67,7 @@ def _ports(interfaces: dict[str, int | None], root: Path) -> Iterator[Finding]:
                 name,
                 "warning",
                 f"One port shows as two netdevs, {name} and {other_half(name)}, and each carries about 100G. "
-                "To fill a faster link, put the other on a network of its own.",
+                "To use both, add `other_half: NETWORK` to this link, with a second network that the server is on.",
             )
 
 

@@ -27,7 +27,9 @@ def frame(mac: bytes, host: str, interface: str) -> bytes:
 
 def announce(host: str, links: Iterable[Link]) -> None:
     """On the links that have a switch port. A NIC that is missing or down is reported by the check of its link."""
-    interfaces = sorted({link["interface"] for link in links if link.get("port")})
+    # The halves of a GB10's port share a cable, which the switch knows by the first.
+    by_port = {link["port"]: link["interface"] for link in reversed(list(links)) if link.get("port")}
+    interfaces = sorted(set(by_port.values()))
     if not interfaces or systemd.active(["lldpd.service", "lldpad.service"]):
         return
     for interface in interfaces:

@@ -1,7 +1,7 @@
 """Upper bounds on throughput, in bytes a second, from the declared speeds of links and disks. None is unknown."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from netaddr import IPNetwork
 
@@ -9,6 +9,8 @@ from ...module_utils.core.plan.ceilings import Bound, Bounds, Ceiling, Direction
 from ...module_utils.core.plan.hosts import HostPlan
 from ...module_utils.core.plan.links import Link
 from ...module_utils.core.plan.volumes import Filesystem
+from ...module_utils.net import gb10
+from .halves import HALF_SPEED, cable_of
 
 DIRECTIONS: tuple[Direction, ...] = ("read", "write")
 
@@ -24,10 +26,16 @@ class DataPath:
     ends: list[tuple[str, str]]
     """Each server, with an address that it serves at."""
     volumes: Sequence[Filesystem]
+    further_routes: dict[str, list[str]] = field(default_factory=dict)
+    """The addresses that a client with several links dials too."""
 
 
 def plan_ceiling(path: DataPath, hosts: Mapping[str, HostPlan]) -> Ceiling:
-    clients, servers = _nics(hosts, path.routes.items()), _nics(hosts, path.ends)
+    clients = [
+        total(_cables(hosts, ((client, each) for each in (address, *path.further_routes.get(client, ())))))
+        for client, address in path.routes.items()
+    ]
+    servers = _cables(hosts, path.ends)
     return {
         "name": path.name,
         "shares": path.shares,
@@ -38,8 +46,19 @@ def plan_ceiling(path: DataPath, hosts: Mapping[str, HostPlan]) -> Ceiling:
 
 
 def link_rate(host: HostPlan, link: Link | None) -> int | None:
-    speed = host["link_speeds"][link["interface"]] if link else None
-    return speed * 10**6 // 8 if speed else None
+    if not link or not (speed := host["link_speeds"][link["interface"]]):
+        return None
+    return _bytes_a_second(min(speed, HALF_SPEED) if _is_half(host, link["interface"]) else speed)
+
+
+def _is_half(host: HostPlan, interface: str) -> bool:
+    """A server's whole NIC may have the name that the first half has on a GB10."""
+    is_gb10 = not host["is_server"] or any(name != cable_of(name) for name in host["link_speeds"])
+    return is_gb10 and bool(gb10.NETDEV.fullmatch(interface))
+
+
+def _bytes_a_second(speed: int) -> int:
+    return speed * 10**6 // 8
 
 
 def _bounds(clients: list[int | None], servers: list[int | None], disks: list[int | None]) -> Bounds:
@@ -55,13 +74,20 @@ def _bounds(clients: list[int | None], servers: list[int | None], disks: list[in
     }
 
 
-def _nics(hosts: Mapping[str, HostPlan], ends: Iterable[tuple[str, str]]) -> list[int | None]:
-    """A NIC with several VLANs counts once."""
-    rates = {}
+def _cables(hosts: Mapping[str, HostPlan], ends: Iterable[tuple[str, str]]) -> list[int | None]:
+    """A NIC with several VLANs counts once, and the halves of a port carry no more than its cable."""
+    nics: dict[tuple[str, str], dict[str, int | None]] = {}
     for host, address in ends:
         link = next((each for each in hosts[host]["links"] if address in IPNetwork(each["address"])), None)
-        rates[host, link["interface"] if link else None] = link_rate(hosts[host], link)
-    return list(rates.values())
+        interface = link["interface"] if link else ""
+        nics.setdefault((host, cable_of(interface)), {})[interface] = link_rate(hosts[host], link)
+    return [_together(hosts[host], rates) for (host, _), rates in nics.items()]
+
+
+def _together(host: HostPlan, rates: dict[str, int | None]) -> int | None:
+    if not (summed := total(list(rates.values()))):
+        return None
+    return min(summed, _bytes_a_second(max(host["link_speeds"][interface] or 0 for interface in rates)))
 
 
 def total(rates: list[int | None]) -> int | None:

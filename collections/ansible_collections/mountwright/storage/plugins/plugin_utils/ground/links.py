@@ -11,6 +11,7 @@ from ..core.model import Link, Network
 from ..core.problems import Problems, suggest
 from ..lab import Host, Lab
 from .free_addresses import CLUSTERING_RANGE, free_addresses, free_subnet, overlap
+from .halves import at_same_place, other_half_of
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,26 @@ def _host_links(lab: Lab, host: Host, problems: Problems) -> Iterator[PlannedLin
             continue
         choose = _given_address if link.address else _derived_address
         if address := choose(host.name, link, network, f"{path}.address", problems):
-            yield PlannedLink(path, link, network, address)
+            yield (planned := PlannedLink(path, link, network, address))
+            yield from _other_half(lab, host.name, planned, problems)
+
+
+def _other_half(lab: Lab, host: str, first: PlannedLink, problems: Problems) -> Iterator[PlannedLink]:
+    path = f"{first.path}.other_half"
+    if not (half := other_half_of(lab, host, first.declared, path, problems)):
+        return
+    network = lab.networks[half.network]
+    if not first.declared.address:
+        address = _derived_address(host, half, network, path, problems)
+    elif network.subnet[0] < (address := at_same_place(first.address, first.network, network)) < network.subnet[-1]:
+        half = half.model_copy(update={"address": str(address)})
+    else:
+        reason = f"{network.subnet} has no host at the place that {first.address} has in {first.network.subnet}"
+        fix = f"Use a subnet as large, or give {half.interface} a link of its own."
+        problems.error(path, reason, fix, found=half.network, host=host)
+        return
+    if address:
+        yield PlannedLink(path, half, network, address)
 
 
 def _given_address(host: str, link: Link, network: Network, path: str, problems: Problems) -> IPv4Address | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..core.problems import Problems, suggest
+from ..ground.halves import cable_of
 from ..ground.links import PlannedLink
 from ..lab import Lab
 from .cages import Hardware
@@ -13,6 +14,11 @@ class Cable:
     host: str
     interface: str
     links: list[PlannedLink] = field(default_factory=list)
+
+    @property
+    def interfaces(self) -> set[str]:
+        """Two for the halves of a GB10's port."""
+        return {self.interface, *(link.declared.interface for link in self.links)}
 
 
 Cables = dict[tuple[int, int], Cable]
@@ -34,13 +40,13 @@ class PortPlanner:
             ends: dict[str, tuple[str, tuple[int, int]]] = {}
             for link in links[host]:
                 if link.declared.port and (end := self._end_of(host, link)):
-                    if ends.setdefault(link.declared.interface, end) == end:
+                    if ends.setdefault(cable_of(link.declared.interface), end) == end:
                         self._plug(host, link, *end)
                     else:
                         reason = f"another link puts {link.declared.interface} in another port"
                         self._refuse(host, link, reason, "Give all links of one interface the same `port`.")
             for link in links[host]:
-                if not link.declared.port and link.declared.interface in ends:
+                if not link.declared.port and cable_of(link.declared.interface) in ends:
                     reason = f"it has no `port`, so the port of {link.declared.interface} will not carry its network"
                     self.problems.warn(
                         link.path,
@@ -79,8 +85,12 @@ class PortPlanner:
 
     def _plug(self, host: str, link: PlannedLink, switch: str, place: tuple[int, int]) -> None:
         cable = self.cables[switch].setdefault(place, Cable(host, link.declared.interface))
-        if (cable.host, cable.interface) != (host, link.declared.interface):
+        untagged = [each for each in cable.links if not each.declared.tagged and not link.declared.tagged]
+        if (cable.host, cable_of(cable.interface)) != (host, cable_of(link.declared.interface)):
             self._refuse(host, link, f"{cable.host} {cable.interface} is in this port too", "Give each its own port.")
+        elif link.network.vlan and any(each.declared.interface != link.declared.interface for each in untagged):
+            reason = "the two halves of a port share its cable, which cannot carry two untagged networks"
+            self._refuse(host, link, reason, "Set `tagged: true` on one.")
         elif self._can_carry(switch, link):
             cable.links.append(link)
 

@@ -8,6 +8,7 @@ from ...module_utils.core.wording import format_speed
 from ...module_utils.switches import lossless, marks
 from ...module_utils.switches.modes import Child, needs_fec
 from ..core.problems import Problems
+from ..ground.halves import HALF_SPEED, cable_of
 from ..ground.links import PlannedLink
 from ..lab import Lab
 from .cages import Hardware, plan_hardware
@@ -19,12 +20,14 @@ def plan_switches(lab: Lab, links: dict[str, list[PlannedLink]], problems: Probl
         problems.error("groups", "a switch cannot be a server or a client too", "Keep it in one group.", host=name)
     hardware = {name: plan_hardware(lab, name, switch, problems) for name, switch in lab.switches.items()}
     cables = PortPlanner(lab, hardware, problems).plan(links)
-    placed = {(cable.host, cable.interface) for ports in cables.values() for cable in ports.values()}
+    plugged = [cable for ports in cables.values() for cable in ports.values()]
+    placed = {(cable.host, interface) for cable in plugged for interface in cable.interfaces}
+    halved = {(cable.host, cable.interface) for cable in plugged if len(cable.interfaces) > 1}
     cabled = {(host, link.declared.interface) for host in links if not lab.hosts[host].retired for link in links[host]}
     without_port = sorted(marks.owner(*end) for end in cabled - placed)
     switches = {name: _switch(lab, name, hardware[name], cables[name], without_port) for name in hardware}
     for switch in switches.values():
-        _warn_of_bandwidth(lab, switch["ports"], problems)
+        _warn_of_bandwidth(lab, switch["ports"], halved, problems)
     return switches
 
 
@@ -80,13 +83,15 @@ def _fec(hardware: Hardware, child: Child) -> Fec | None:
     return hardware.declared.fec or ("rs" if kept_from_breakout else None)
 
 
-def _warn_of_bandwidth(lab: Lab, ports: list[SwitchPort], problems: Problems) -> None:
+def _warn_of_bandwidth(lab: Lab, ports: list[SwitchPort], halved: set[tuple[str, str]], problems: Problems) -> None:
     totals: dict[str, Counter[str]] = {"nfs_servers": Counter(), "clients": Counter()}
     for group, total in totals.items():
         members = set(lab.group(group))
         for port in ports:
             if port["host"] in members:
-                total.update(dict.fromkeys(port["networks"], port["speed"] or 0))
+                speed = port["speed"] or 0
+                each = min(speed, HALF_SPEED) if (port["host"], port["interface"]) in halved else speed
+                total.update(dict.fromkeys(port["networks"], each))
     for network, served in totals["nfs_servers"].items():
         if 0 < served < (asked := totals["clients"][network]):
             reason = f"its clients have {format_speed(asked)} of bandwidth, and its servers only {format_speed(served)}"
@@ -140,7 +145,7 @@ def link_speeds(
 ) -> dict[str, dict[str, int | None]]:
     """For each host's NICs, in Mb/s. The speed of a cage that is left as it is, is only a guess."""
     of_ports = {
-        (port["host"], port["interface"]): port["speed"]
+        (port["host"], cable_of(port["interface"])): port["speed"]
         for switch in switches.values()
         for port in switch["ports"]
         if str(port["cage"]) in switch["breakouts"]
@@ -148,7 +153,7 @@ def link_speeds(
     speeds: dict[str, dict[str, int | None]] = {host: {} for host in links}
     for host, own in speeds.items():
         for path, link in ((each.path, each.declared) for each in links[host]):
-            of_port = of_ports.get((host, link.interface))
+            of_port = of_ports.get((host, cable_of(link.interface)))
             own[link.interface] = link.speed or own.get(link.interface) or of_port
             if link.speed and of_port and link.speed > of_port:
                 reason, found = f"its switch port runs at {format_speed(of_port)}", format_speed(link.speed)

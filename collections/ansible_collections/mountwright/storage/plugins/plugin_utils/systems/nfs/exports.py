@@ -27,15 +27,16 @@ def plan_nfs_server(
 ) -> SomeDuties:
     own = [share for share in ground.shares if share.volume_mount and share.server == host.name]
     allowed: dict[tuple[str, bool, bool], list[PlannedLink]] = {}
-    subnets = set()
+    subnets: set[IPv4Network] = set()
     rdma_required: dict[str, bool] = {}
     for client, client_mounts in mounts.items():
         for mount in client_mounts:
             route = mount.route
             if mount.share.volume_mount and mount.share.server == host.name and route.link:
                 is_confined = _needs_confining(client, mount.share, own)
-                allowed.setdefault((mount.share.name, mount.writable, is_confined), []).append(route.link)
-                subnets.add(route.link.network.subnet)
+                own_links = [way.here for way in route.ways]
+                allowed.setdefault((mount.share.name, mount.writable, is_confined), []).extend(own_links)
+                subnets.update(link.network.subnet for link in own_links)
                 if route.options.transport == "rdma":
                     rdma_required[route.address] = rdma_required.get(route.address) or not route.options.fallback
     exports = []

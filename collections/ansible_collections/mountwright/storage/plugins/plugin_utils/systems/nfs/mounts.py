@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ....module_utils.core.plan.shares import NfsMount
+from ....module_utils.core.plan.shares import NfsMount, TrunkLink
 from ....module_utils.core.plan.snapshots import SnapshotShare, place_of
 from ....module_utils.systems.nfs.nfs_options import mount_options
 from ...core.model import NfsOptions
@@ -12,6 +12,7 @@ from ...ground.links import PlannedLink, within
 from ...ground.shares import PlannedShare
 from ...lab import Host, Lab
 from .snapshots import mount_point
+from .trunks import Way, trunk_of, ways_between
 
 _TCP_CONNECTIONS = 8
 
@@ -24,6 +25,10 @@ class Route:
     link: PlannedLink | None
     """The client's own link; None for a server of others that is reached through a router."""
     options: NfsOptions
+    ways: tuple[Way, ...] = ()
+    """All that lead to a server of ours. It exports to each, so that no change of `trunk` can cut a job off."""
+    trunk: tuple[Way, ...] = ()
+    """Those that are used, if they are several."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,11 @@ class PlannedMount:
 
     def as_json(self) -> NfsMount:
         nfs, security = self.route.options, self.share.declared.security
-        on_tcp = mount_options(nfs.version, "tcp", nfs.nconnect or _TCP_CONNECTIONS, self.writable, security)
-        on_rdma = mount_options(nfs.version, "rdma", nfs.nconnect or 1, self.writable, security)
+        trunk: list[TrunkLink] = [way.as_json() for way in self.route.trunk]
+        on_tcp = mount_options(
+            nfs.version, "tcp", nfs.nconnect or _TCP_CONNECTIONS, self.writable, security, len(trunk)
+        )
+        on_rdma = mount_options(nfs.version, "rdma", nfs.nconnect or 1, self.writable, security, len(trunk))
         return {
             "type": "nfs",
             "share": self.share.name,
@@ -43,6 +51,7 @@ class PlannedMount:
             "source": f"{self.route.address}:{self.share.path}",
             "options": on_rdma if nfs.transport == "rdma" else on_tcp,
             "fallback_options": on_tcp if nfs.transport == "rdma" and nfs.fallback else None,
+            "trunk": trunk,
             "read_ahead_kib": nfs.read_ahead // KIB // 4 * 4,  # the kernel rounds down to whole pages
             "quota_bytes": self.share.declared.quota,
             "access": self.share.declared.access,
@@ -90,7 +99,17 @@ class MountPlanner:
                     routes[share.server] = find(host, share)
                 if route := routes[share.server]:
                     mounts.append(PlannedMount(share, route, host.name in share.writers))
+        self._check_halves(host, [route for route in routes.values() if route])
         return mounts
+
+    def _check_halves(self, host: Host, routes: list[Route]) -> None:
+        used = {way.here.declared.network for route in routes for way in route.trunk}
+        used |= {route.link.declared.network for route in routes if route.link}
+        for link in self.links[host.name]:
+            if routes and (network := link.declared.other_half) and network in self.lab.networks.keys() - used:
+                reason = "no NFS mount uses the other half"
+                fix = f"It needs a server of ours with a link as fast on {network}, `sys` shares, and `trunk` left on."
+                self.problems.warn(f"{link.path}.other_half", reason, fix, found=network, host=host.name)
 
     def _check_overrides(self, host: Host) -> None:
         if self.has_rdma and (given := host.nfs.model_fields_set) and "transport" not in given:
@@ -114,12 +133,13 @@ class MountPlanner:
         return host.nfs
 
     def _route_to_ours(self, host: Host, share: PlannedShare) -> Route | None:
-        offered = {link.declared.network: link for link in self.links[share.server]}
-        for link in self.links[host.name]:
-            if there := offered.get(link.declared.network):
-                return Route(str(there.address), link, self._options(host, share.server))
+        if ways := ways_between(self.links[host.name], self.links[share.server]):
+            options = self._options(host, share.server)
+            its_shares = [each for each in self.shares if each.server == share.server and host.name in each.clients]
+            trunk = trunk_of(ways, its_shares) if options.trunk and host.name != share.server else ()
+            return Route(str(ways[0].there.address), ways[0].here, options, ways, trunk)
         if not self._has_broken_links(share.server):
-            self._no_path(host, share, list(offered))
+            self._no_path(host, share, [link.declared.network for link in self.links[share.server]])
         return None
 
     def _route_to_theirs(self, host: Host, share: PlannedShare) -> Route | None:

@@ -56,14 +56,16 @@ def _data_paths(ground: Ground, mounts: dict[str, list[PlannedMount]]) -> Iterat
                 each.name for each in ground.shares if (each.server, each.volume_mount) == (server, volume["mount"])
             ]
             routes = {
-                client: mount.route.address
+                client: mount.route
                 for client, own in mounts.items()
                 for mount in own
                 if mount.share.name in shares and client != server
             }
             if routes:
-                ends = [(server, address) for address in sorted(set(routes.values()))]
-                yield DataPath(f"{server}:{name}", shares, routes, ends, [volume])
+                first = {client: route.address for client, route in routes.items()}
+                further = {client: [str(way.there.address) for way in routes[client].trunk[1:]] for client in routes}
+                ends = [(server, address) for address in sorted(set(first.values()).union(*further.values()))]
+                yield DataPath(f"{server}:{name}", shares, first, ends, [volume], further)
 
 
 def usable_bytes(plan: Plan) -> list[int | None]:
