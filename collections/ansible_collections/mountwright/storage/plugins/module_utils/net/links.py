@@ -12,7 +12,7 @@ from ..core.faults import raise_all
 from ..core.files import read, replace
 from ..core.plan.links import Link
 from ..core.run import Run
-from . import claims, gb10, link_users, lldp, netplan, network, other_half, own_netplan
+from . import claims, gb10, link_users, lldp, netplan, network, other_half, own_netplan, trunk_service
 from .netplan import Stanza, Stanzas, WrittenStanza, WrittenStanzas
 from .network import Device
 
@@ -35,6 +35,8 @@ def converge(run: Run, links: list[Link], text: str, renderer: str, host: str, s
         objections += [_absent(name, live) for name in wanted if name not in live and "id" not in wanted[name]]
         objections += threats(touched, wanted, former, live, network.lifelines(live), network.ssh_connection())
         leaving = leaving_addresses(former, wanted)
+        # Also if this host then objects, since its server goes on to take the address off its exports.
+        trunk_service.release(run, leaving)
         objections += link_users.at_work(leaving)
     raise_all(objections)
 

@@ -7,12 +7,13 @@ from functools import partial
 
 from ...core.commands import wait_until, within
 from ...core.faults import Fault, TimedOut
+from ...core.files import read
 from ...core.options import as_mapping, security_of
 from ...core.plan.links import Link
 from ...core.plan.shares import NfsMount
 from ...core.verdicts import Verdict, verdict_of
 from ...host import automounts
-from ...host.mount_table import mounted_at
+from ...host.mount_table import mounted_at, parse_transports
 from ...net import rdma
 from ...net.link_checks import frames, link_towards
 from ...shares import share_probe
@@ -116,7 +117,6 @@ class MountChecks:
         if wrong:
             return "warning", "It runs over TCP, not RDMA, as `fallback` allows. site.yml tries RDMA again."
         options = as_mapping(planned["options"])
-        transport = f"{options['proto'].upper()} x{options.get('nconnect', 1)}" + (
-            f" with {options['sec']}" if "sec" in options else ""
-        )
+        count = len(parse_transports(read("/proc/self/mountstats")).get(path, ()))
+        transport = f"{options['proto'].upper()} x{count}" + (f" with {options['sec']}" if "sec" in options else "")
         return "ok", f"NFS {options['vers']} over {transport}, read-ahead {planned['read_ahead_kib']} KiB"

@@ -15,7 +15,7 @@ from ...core.verdicts import Check
 from ...disks.filesystem_checks import if_mounted
 from ...host.mount_table import mounted_at
 from ...shares import personal_folders, quota_checks, served, unserved
-from . import client_checks, exports, identity, reboot, server_checks
+from . import client_checks, exports, identity, reboot, server_checks, trunks
 
 
 def _server_checks(host: HostPlan, roster: Roster | None) -> Iterator[Check]:
@@ -53,6 +53,8 @@ def _client_checks(host: HostPlan, clusters: ClustersForHosts, roster: Roster | 
             yield "use", mount["path"], partial(mounts.use, mount, roster.users)
     for mount in of_snapshots:
         yield "snapshots", mount["path"], partial(mounts.snapshots, mount)
+    for trunk in trunks.trunks_of(own):
+        yield "trunk", trunk["links"][0]["server"], partial(trunks.check, trunk, mounts.seconds)
 
 
 def _metrics(host: HostPlan, clusters: ClustersForHosts) -> Iterator[Sample]:

@@ -15,10 +15,11 @@ from ...core.run import Run
 from ...host import automounts, systemd
 from ...host.automounts import Automounts
 from ...host.mount_table import Mount, mounted_at, why_not_free
+from ...host.mount_users import holders
 from ...host.unit_names import read_ahead_service
 from ...net import rdma
 from . import identity as nfs_identity
-from . import nfs_state, trial_mount
+from . import nfs_state, trial_mount, trunks
 from .nfs_options import NFS_PORT
 from .nfs_state import server_of
 
@@ -56,6 +57,10 @@ def converge(run: Run, mounts: list[MountWithUnits], inodes: dict[str, int], hos
             _Server(run, units, server, _with_free_points(run, its_mounts, ours)).converge(inodes, staged)
         except Fault as fault:
             failures.append(str(fault))
+    try:
+        trunks.converge(run, trunks.trunks_of(mounts), staged)
+    except Fault as fault:
+        failures.append(str(fault))
     raise_all(failures)
 
 
@@ -114,7 +119,7 @@ class _Server:
         self._require_server()
         rewritten = self._write_units()
         armed = automounts.armed(self.paths)
-        outdated = self._outdated(armed)
+        outdated = self._idle_without_room() or self._outdated(armed)
         if outdated:
             self._require_no_rival()
             automounts.unmount(self.run, outdated, "for its new options")
@@ -202,6 +207,13 @@ class _Server:
             for mount in self.mounts
             if mounted_at(mount["path"]) and (self.differences(mount) or mount["path"] not in armed)
         ]
+
+    def _idle_without_room(self) -> list[str]:
+        """A further link is worth a remount, but no job and no failed run."""
+        live = {path: mount for path in self.paths if (mount := mounted_at(path))}
+        links = max((len(mount.get("trunk") or ()) for mount in self.mounts), default=0)
+        is_cramped = any(nfs_state.lacks_room(mount, links) for mount in live.values())
+        return list(live) if is_cramped and not self._rivals() and not any(map(holders, live)) else []
 
     def _require_no_rival(self) -> None:
         wanted = as_mapping(self.options(self.mounts[0]))

@@ -30,7 +30,7 @@ def compare(source: str, options: list[str], mount: Mount, transports: list[str]
         found.append(f"it speaks NFS {mount.options.get('vers')}, not {wanted['vers']}")
     if (used := "+".join(sorted({mount.options.get("proto", "none"), *transports}))) != wanted["proto"]:
         found.append(f"it runs over {used.upper()}, not {wanted['proto'].upper()}")
-    elif len(transports) != connections:
+    elif not _has_its_connections(connections, mount, len(transports)):
         hint = " (over RDMA, more than one needs Linux 6.9)" if used == "rdma" and len(transports) == 1 else ""
         found.append(f"it has {len(transports)} connections, not {connections}{hint}")
     if (flavour := mount.options.get("sec", "sys")) != security_of(options):
@@ -38,6 +38,17 @@ def compare(source: str, options: list[str], mount: Mount, transports: list[str]
     if lacking := [flag for flag, value in wanted.items() if not value and flag not in mount.options]:
         found.append(f"it lacks {', '.join(lacking)}")
     return found
+
+
+def _has_its_connections(planned: int, mount: Mount, live: int) -> bool:
+    """Those that joined for further links stay until the last unmount, also when the links have left the plan."""
+    joined = int(mount.options.get("max_connect", 1)) - 1
+    return live == planned or (int(mount.options.get("nconnect", 1)) == planned and planned < live <= planned + joined)
+
+
+def lacks_room(mount: Mount, links: int) -> bool:
+    """For a connection on each link. The first mount of a server fixes how many it may have."""
+    return max(int(mount.options.get(key, 1)) for key in ("nconnect", "max_connect")) < links
 
 
 def differences(planned: NfsMount, options: list[str]) -> list[str]:

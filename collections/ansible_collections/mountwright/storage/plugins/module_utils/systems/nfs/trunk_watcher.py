@@ -1,0 +1,119 @@
+"""Spreads each NFS session over the links that work, for as long as it runs.
+
+The kernel never moves a request off a dead link. Without this, any one link of a trunk would stop every job.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from dataclasses import dataclass, field
+
+from ...core.commands import wait_until
+from ...core.files import replace
+from ...core.plan.nfs import Trunk
+from ...core.plan.shares import TrunkLink
+from ...core.wording import format_speed
+from ...host.mount_table import Mount
+from ...net import network, nfs_transports, trunk_service
+from ...net.nfs_transports import Transport
+from . import trial_mount
+
+_PAUSE_SECONDS, _RETRY_SECONDS = 5, 60
+
+
+@dataclass
+class _Proof:
+    """That the server gives these mounts to the client's address on a link. If it did not, jobs would get errors."""
+
+    sources: set[str] = field(default_factory=set)
+    refusal: str | None = None
+    made_at: float = field(default_factory=time.monotonic)
+
+
+class Watcher:
+    def __init__(self, trunk: Trunk) -> None:
+        self.trunk, self.first = trunk, trunk["links"][0]
+        self.proofs: dict[str, _Proof] = {}
+        self.obstacles: dict[str, str] = {}
+
+    def look(self) -> bool:
+        """Whether all was as it should be."""
+        mounts = nfs_transports.mounts_on(self.trunk)
+        if not mounts:
+            self.proofs, self.obstacles = {}, {}
+            return True
+        if not (transports := nfs_transports.transports_of(self.trunk)):
+            return True
+        found = {link["server"]: self._obstacle(link, mounts, transports) for link in self.trunk["links"]}
+        for address, obstacle in found.items():
+            if obstacle != self.obstacles.get(address):
+                print(f"{address} is left out: {obstacle}." if obstacle else f"{address} works again.", flush=True)
+        self.obstacles = {address: obstacle for address, obstacle in found.items() if obstacle}
+        usable = [address for address in found if address not in self.obstacles]
+        # With none, the server is away, and one link is as good as another to wait on.
+        return not usable or self._spread(usable, mounts[0])
+
+    def _obstacle(self, link: TrunkLink, mounts: list[Mount], transports: list[Transport]) -> str | None:
+        if not nfs_transports.carries_frames(link):
+            self.proofs.pop(link["server"], None)
+            return f"it does not answer a ping of {link['mtu']} bytes. Check the cable, the VLAN and the MTU"
+        if link is self.first:
+            return None
+        speed, needed = network.speed_of(link["device"]), network.speed_of(self.first["device"])
+        if speed and needed and speed < needed:
+            fix = "Check its cable, or give both links their `speed`"
+            return f"at {format_speed(speed)} it would hold back the first link's {format_speed(needed)}. {fix}"
+        connected = {each.address for each in transports if each.is_connected}
+        # Pings pass where RDMA does not, so a link that has lost its connections must prove itself again.
+        return self._refusal(link["server"], mounts, is_suspect=bool(connected) and link["server"] not in connected)
+
+    def _refusal(self, address: str, mounts: list[Mount], is_suspect: bool) -> str | None:
+        proof = self.proofs.setdefault(address, _Proof())
+        if (proof.refusal or is_suspect) and time.monotonic() - proof.made_at > _RETRY_SECONDS:
+            proof = self.proofs[address] = _Proof()
+        for mount in mounts:
+            if not proof.refusal and mount.source not in proof.sources:
+                proof.refusal, proof.made_at = trial_mount.refusal_at(address, mount), time.monotonic()
+                proof.sources.add(mount.source)
+        return proof.refusal
+
+    def _spread(self, usable: list[str], mount: Mount) -> bool:
+        transports = nfs_transports.transports_of(self.trunk)  # anew, since a trial takes time
+        if needed := nfs_transports.moves(transports, usable):
+            for transport, address in needed:
+                nfs_transports.move(transport, address)
+            return False
+        for transport in (each for each in transports if each.is_offline):
+            nfs_transports.set_online(transport)
+        unused = [address for address in usable if all(each.address != address for each in transports)]
+        for address in unused[: max(int(mount.options.get("max_connect", 1)) - len(transports), 0)]:
+            trial_mount.join(address, mount)
+        return True
+
+
+def look_at_all(watchers: list[Watcher]) -> None:
+    if trunk_service.REQUEST.exists():
+        trunk_service.REPORT.unlink(missing_ok=True)
+        trunk_service.REQUEST.unlink()
+        for watcher in watchers:
+            watcher.proofs.clear()
+    # A transport that is busy reconnecting cannot be moved, and is free only for moments.
+    wait_until(lambda: all([watcher.look() for watcher in watchers]), 60)  # noqa: C419 - none may be skipped
+    found = {address: obstacle for watcher in watchers for address, obstacle in watcher.obstacles.items()}
+    if not trunk_service.REPORT.exists() or found != trunk_service.obstacles():
+        replace(trunk_service.REPORT, json.dumps(found), 0o644)
+
+
+def main() -> None:
+    trunks = trunk_service.configured()
+    if sys.argv[1:] == ["gather"]:
+        for trunk in trunks:
+            if not trunk_service.gather(trunk):
+                print(f"Not all connections went back to {trunk['links'][0]['server']}.")
+        return
+    watchers = list(map(Watcher, trunks))
+    while True:
+        look_at_all(watchers)
+        wait_until(trunk_service.REQUEST.exists, _PAUSE_SECONDS, pause=1)
