@@ -45,12 +45,19 @@ def withdrawn_exports(scene: Scene, server: str) -> set[tuple[str, str]]:
     }
 
 
+def _goes_with_its_link(scene: Scene, server: str, client: str) -> bool:
+    """Then only a mount whose source lies on that link is cut off. A trunk goes on over its other links."""
+    ends = [scene.surveys[host] for host in (server, scene.host_at.get(client, "")) if host in scene.surveys]
+    return "links" in scene.steps and any(_within(client, survey["leaving"]) for survey in ends)
+
+
 def interruptions(scene: Scene, moves: list[Move]) -> Iterator[Interruption]:
     left = {(move.old.server, move.old.path) for move in moves}
     withdrawn = {
         (server, path, scene.host_at.get(client))
         for server in scene.surveys
         for path, client in withdrawn_exports(scene, server)
+        if not _goes_with_its_link(scene, server, client)
     }
     going = {bare(address) for survey in scene.surveys.values() for address in survey["leaving"]}
     for host, survey in scene.surveys.items():
