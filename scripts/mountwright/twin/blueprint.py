@@ -15,6 +15,8 @@ class Nic(BaseModel):
     tagged: list[int] = []
     mtu: int = 9216
     """What the other end of its cable takes."""
+    half_of: str | None = None
+    """The MAC address of the NIC whose cable it shares, as on a GB10."""
 
 
 class Wire(BaseModel):

@@ -166,10 +166,13 @@ class _Shrinker:
 
     def _nics(self, links: list[Link]) -> list[Nic]:
         nics: dict[str, Nic] = {}
+        plugged: dict[str, Nic] = {}
         for link in links:
             number = next(self.macs)
             new = Nic(name=link["interface"], mac=f"52:54:00:77:{number // 256:02x}:{number % 256:02x}")
             nic = nics.setdefault(new.name, new)
+            if link["port"] and (first := plugged.setdefault(link["port"], nic)) is not nic:
+                nic.half_of = first.mac
             if link["tagged"] and link["vlan"]:
                 nic.tagged.append(link["vlan"])
             else:

@@ -26,10 +26,11 @@ class Wiring:
         device = self.device(self.folders[switch])
         ports = {cable["mac"]: port for port, cable in device.live_cables().items()}
         for mac in (mac for mac, name in self.switch_of.items() if name == switch):
-            vlans, nic = device.vlans_of(ports.get(mac)), self.nics[mac]
-            nic.untagged = next((vlan for vlan, mode in vlans.items() if mode == "untagged"), None)
-            nic.tagged = [vlan for vlan, mode in vlans.items() if mode == "tagged"]
-            nic.mtu = int(device.table("PORT").get(ports.get(mac), {}).get("mtu", 9100))
+            vlans = device.vlans_of(ports.get(mac))
+            for nic in (each for each in self.nics.values() if mac in (each.mac, each.half_of)):
+                nic.untagged = next((vlan for vlan, mode in vlans.items() if mode == "untagged"), None)
+                nic.tagged = [vlan for vlan, mode in vlans.items() if mode == "tagged"]
+                nic.mtu = int(device.table("PORT").get(ports.get(mac), {}).get("mtu", 9100))
 
     def hear(self, mac: str, frame: bytes) -> None:
         fields, rest = {}, frame[14:]

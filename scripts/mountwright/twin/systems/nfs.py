@@ -23,7 +23,7 @@ class SmallNfs(SmallSystem):
         for mount in client["mounts"]:
             if mount["type"] == "nfs" and not self.lab.shares[mount["share"]].source:
                 transport = [option for option in mount["options"] if option.startswith(("proto=", "vers="))]
-                found.add((mount["source"].partition(":")[0], *transport))
+                found.add((mount["source"].partition(":")[0], *transport, len(mount["trunk"])))
                 found.add((mount["share"], "rw" in mount["options"]))
         return found
 
@@ -45,12 +45,14 @@ class SmallNfs(SmallSystem):
         addresses = [
             link["address"].partition("/")[0] for server in self._planned_servers() for link in server["links"]
         ]
+        # Left out where it says nothing, since an upgrade is rehearsed from a release that lacks it.
+        unsaid = {"trunk"} if all(each.trunk for each in (declared.nfs, *declared.nfs_by_server.values())) else set()
         overrides = {
-            server: options.model_dump()
+            server: options.model_dump(exclude=unsaid)
             for server, options in declared.nfs_by_server.items()
             if server in self.servers or server in addresses
         }
         return {
-            "lab_nfs": declared.nfs.model_dump() | {"servers": overrides},
+            "lab_nfs": declared.nfs.model_dump(exclude=unsaid) | {"servers": overrides},
             "lab_nfs_server": {"keep_old_versions": declared.nfs_server.keep_old_versions},
         }
