@@ -14,5 +14,6 @@
     host: "{{ inventory_hostname }}"
     bench: "{{ bench_schedule }}"
     tools: "{{ __bench_client_extras if inventory_hostname in bench_schedule.clients else __bench_server_extras }}"
+    rdma_tools: "{{ __bench_rdma_tools }}"
   when: ansible_play_hosts | intersect(bench_schedule.clients) | length > 0
   timeout: 3000

@@ -1,3 +1,4 @@
 ---
 __bench_server_extras: [iperf3]
 __bench_client_extras: [fio, iperf3]
+__bench_rdma_tools: [ibverbs-providers, perftest]

@@ -8,6 +8,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.bench.latency 
 from ansible_collections.mountwright.storage.plugins.module_utils.bench.messages import MeasuredTest, Round
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.ceilings import Ceiling
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.spellings import format_rate
+from mountwright.bench import rdma_links
 from mountwright.bench.results import Figures, Link, Result, Test
 
 _SLOW = 0.7  # of the others' median
@@ -82,7 +83,7 @@ def likely_limit(test: Test, series: list[Test], ceiling: Ceiling | None) -> str
 
 def findings(result: Result) -> list[str]:
     slow_links = _slow_links(result.links)
-    found = [*_headlines(result.tests), *_slow_clients(result, slow_links)]
+    found = [*_headlines(result.tests), *_slow_clients(result, slow_links + rdma_links.slow(result.links))]
     for link in result.links:
         ends = f"The link between {link.client} and {link.server} on {link.network}"
         if link.error:
@@ -91,6 +92,8 @@ def findings(result: Result) -> list[str]:
             found.append(
                 f"{ends} carries {format_rate(_worse_way(link))}, which is too little. Check its cable and port."
             )
+        if finding := rdma_links.finding(link, result.links):
+            found.append(f"{ends} {finding}")
     return found
 
 

@@ -50,6 +50,12 @@ class Link(Stored):
     to_client: NonNegativeFloat | None = None
     to_server: NonNegativeFloat | None = None
     error: str | None = None
+    rdma_to_client: NonNegativeFloat | None = None
+    rdma_to_server: NonNegativeFloat | None = None
+    rdma_error: str | None = None
+    shown_rate: NonNegativeFloat | None = None
+    """The speed that the client's NIC reports."""
+    is_connectx_7: bool = False
 
 
 class Result(Stored):

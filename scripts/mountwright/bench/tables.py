@@ -38,6 +38,14 @@ def sections(result: Result) -> Iterator[Section]:
     ]
     columns = ["Client", "Server", "Network", "To the client", "To the server", "Line rate", "Not measured"]
     yield Section("Links, by iperf3 over TCP", columns, rows)
+    rows = [
+        [link.client, link.server, link.network]
+        + [format_rate(rate) if rate else "" for rate in (link.rdma_to_client, link.rdma_to_server, link.line_rate)]
+        + [link.rdma_error or ""]
+        for link in result.links
+        if link.rdma_error or link.rdma_to_client is not None
+    ]
+    yield Section("Links, by perftest over RDMA", columns, rows)
 
 
 def _test_row(test: Test) -> list[object]:

@@ -26,6 +26,11 @@ options:
     type: list
     elements: str
     default: []
+  rdma_tools:
+    description: Those to install too on a host with an RDMA device.
+    type: list
+    elements: str
+    default: []
 """
 
 from ..module_utils.bench.steps import do_step
@@ -42,6 +47,7 @@ OPTIONS = {
     "bench": {"type": "dict", "required": True},
     "number": {"type": "int", "default": 0},
     "tools": {"type": "list", "elements": "str", "default": []},
+    "rdma_tools": {"type": "list", "elements": "str", "default": []},
 }
 
 if __name__ == "__main__":

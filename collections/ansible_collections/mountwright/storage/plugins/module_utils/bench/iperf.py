@@ -14,20 +14,25 @@ from .messages import BenchLink, FailedLink, MeasuredLink
 PORT, _RULE = 15201, "mountwright-bench"
 
 
+def units_of(name: str) -> str:
+    """What the names of a bench's listeners begin with, so that `stop_listening` ends them."""
+    return f"{_RULE}-{name}"
+
+
 def listen(run: Run, name: str, addresses: list[str], peers: list[str], seconds: int) -> None:
     """On storage addresses alone, and for a limited time."""
     if not addresses:
         return
     firewall.keep_if_active(run, peers, [(PORT, "tcp")], _RULE)
     for index, address in enumerate(addresses):
-        settings = [f"--unit={_RULE}-{name}-{index}", "--collect", "-pDynamicUser=yes", f"-pRuntimeMaxSec={seconds}"]
+        settings = [f"--unit={units_of(name)}-{index}", "--collect", "-pDynamicUser=yes", f"-pRuntimeMaxSec={seconds}"]
         execute("systemd-run", *settings, "iperf3", "--server", f"--bind={address}", f"--port={PORT}")
     wait_until(lambda: len(execute("ss", "-Hltn", f"sport = :{PORT}").text.splitlines()) >= len(addresses), 30)
 
 
 def stop_listening(run: Run, name: str) -> None:
     if systemd.is_running():
-        execute("systemctl", "stop", f"{_RULE}-{name}-*")
+        execute("systemctl", "stop", f"{units_of(name)}-*")
     firewall.keep_if_active(run, [], [], _RULE)
 
 

@@ -87,3 +87,14 @@ class MeasuredLink(BenchLink):
 
 class FailedLink(BenchLink):
     error: str
+
+
+class OverRdma(TypedDict, total=False):
+    """What a link gains where the client's end has an RDMA device."""
+
+    rdma_to_client: float
+    rdma_to_server: float
+    rdma_error: str
+    shown_rate: float | None
+    """The speed that the client's NIC reports."""
+    is_connectx_7: bool

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
+from ..core.faults import Fault
 from ..core.run import Run
 from ..host import packages
-from . import iperf, rounds, scratch, watchdog
+from . import iperf, perftest, rounds, scratch, watchdog
 from .messages import Bench, Step
 
 
-def do_step(run: Run, step: Step, host: str, bench: Bench, number: int, tools: list[str]) -> None:
+def do_step(
+    run: Run, step: Step, host: str, bench: Bench, number: int, tools: list[str], rdma_tools: Sequence[str] = ()
+) -> None:
     name, share = bench["name"], bench["path"]
     if step == "equip":
         packages.converge(run, tools, start_services=False)
+        _equip_for_rdma(run, list(rdma_tools))
     if run.check_mode:
         return
     if step == "look":
@@ -30,10 +35,15 @@ def do_step(run: Run, step: Step, host: str, bench: Bench, number: int, tools: l
         served = [link for link in bench["links"] if link["server"] == host]
         addresses = sorted({link["server_address"] for link in served})
         peers = sorted({link["client_address"] for link in served})
-        iperf.listen(run, name, addresses, peers, 600 + len(bench["links"]) * (2 * bench["link_seconds"] + 30))
+        most_seconds = 600 + len(bench["links"]) * (4 * bench["link_seconds"] + 60)
+        iperf.listen(run, name, addresses, peers, most_seconds)
+        perftest.listen(iperf.units_of(name), host, bench["links"], bench["link_seconds"], most_seconds)
     elif step == "links":
-        own = [link for link in bench["links"] if link["client"] == host]
-        run.result["measured"] = [{"step": "link", **iperf.measure(link, bench["link_seconds"])} for link in own]
+        own, seconds = [link for link in bench["links"] if link["client"] == host], bench["link_seconds"]
+        run.result["measured"] = [
+            {"step": "link", **iperf.measure(link, seconds), **perftest.measure(link, bench["links"], seconds)}
+            for link in own
+        ]
     elif step == "round":
         run.result["measured"] = rounds.take_part(share, name, host, bench["rounds"][number])
     elif step == "stop":
@@ -44,3 +54,13 @@ def do_step(run: Run, step: Step, host: str, bench: Bench, number: int, tools: l
     elif step == "remove":
         scratch.remove(share, name)
         run.result["measured"] = [{"step": "remove"}]
+
+
+def _equip_for_rdma(run: Run, tools: list[str]) -> None:
+    """They may clash with a vendor's drivers, and the rest of the bench does without them."""
+    if not tools or not perftest.has_devices():
+        return
+    try:
+        packages.converge(run, tools, start_services=False)
+    except Fault as fault:
+        run.warn(f"Links are not measured over RDMA. {fault}")
