@@ -17,14 +17,15 @@ from mountwright.twin.tools import run
 
 VOLUMES = {"pool": {"mount": "/srv/pool", "device": "/dev/disk/by-id/nvme-A"}}
 COLD = "sync; echo 3 >/proc/sys/vm/drop_caches"
+NETWORKS = {"storage": {"subnet": "192.0.2.0/24", "mtu": 9000}, "second": {"subnet": "198.51.100.0/24", "mtu": 9000}}
 
 
-def _lab(audit: bool) -> dict[str, object]:
+def _lab(audit: bool, links: int) -> dict[str, object]:
     return {
         "all": {
             "vars": {
-                "lab_networks": {"storage": {"subnet": "192.0.2.0/24", "mtu": 9000}},
-                "lab_links": [{"interface": "eth1", "network": "storage"}],
+                "lab_networks": dict(list(NETWORKS.items())[:links]),
+                "lab_links": [{"interface": f"eth{n}", "network": name} for n, name in enumerate(NETWORKS, 1)][:links],
                 "lab_shares": {
                     "data": {"server": "store-1", "volume": "pool", "mount": "/shared/data", "audit": audit}
                 },
@@ -39,10 +40,14 @@ def on(twin: Twin, host: str, script: str) -> str:
     return run(["ssh", "-F", twin.ssh_config, host, "sudo LC_ALL=C sh -e"], stdin=script, seconds=600)
 
 
+def seconds_of_dd(said: str) -> float:
+    return float(said.split(", ")[-2].split()[0])
+
+
 @contextmanager
-def pair(audit: bool = False) -> Iterator[Twin]:
+def pair(audit: bool = False, links: int = 1) -> Iterator[Twin]:
     with tempfile.TemporaryDirectory() as home:
-        (source := Path(home, "lab.json")).write_text(json.dumps(_lab(audit)))
+        (source := Path(home, "lab.json")).write_text(json.dumps(_lab(audit, links)))
         lab, plan = require_plan(InventoryOptions([str(source)]).plan(), as_json=False)
         twin = Twin(Path(home))
         try:
