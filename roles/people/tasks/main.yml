@@ -12,7 +12,7 @@
     groups: "{{ people_groups }}"
     host: "{{ people_host }}"
     hashes: "{{ people_password_hashes if people_host.logins else {} }}"
-    sshd_rules: "{{ lookup('ansible.builtin.template', 'sshd.conf.j2') }}"
+    sshd_rules: "{{ lookup('mountwright.storage.template', 'sshd.conf.j2') }}"
     part: "{{ people_part }}"
     staged: "{{ people_staged }}"
   vars:

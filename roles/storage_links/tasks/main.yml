@@ -15,7 +15,7 @@
 - name: Storage links are up
   mountwright.storage.links:
     links: "{{ storage_links_list }}"
-    text: "{{ lookup('ansible.builtin.template', 'netplan.yaml.j2') }}"
+    text: "{{ lookup('mountwright.storage.template', 'netplan.yaml.j2') }}"
     renderer: "{{ preflight_machine.renderer }}"
     host: "{{ inventory_hostname }}"
     staged: "{{ storage_links_staged }}"

@@ -16,18 +16,17 @@ options:
 
 from collections.abc import Mapping
 
-from ansible.plugins.loader import lookup_loader
 from ansible.plugins.lookup import LookupBase
+
+from ..plugin_utils.core.templates import render
 
 Item = Mapping[str, object]
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]
-    def run(self, terms: list[list[Item]], variables: object, name: str, templates: dict[str, str]) -> list[Item]:
-        template = lookup_loader.get("ansible.builtin.template", loader=self._loader, templar=self._templar)
-
+    def run(self, terms: list[list[Item]], variables: Item, name: str, templates: dict[str, str]) -> list[Item]:
         def files(item: Item) -> dict[str, str]:
-            texts = template.run(list(templates.values()), variables, template_vars={name: item})
+            texts = render(self, list(templates.values()), variables, {name: item})
             return dict(zip(templates, texts, strict=True))
 
         return [{**item, "files": files(item)} for item in terms[0]]
