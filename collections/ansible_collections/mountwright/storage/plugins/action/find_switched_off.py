@@ -17,6 +17,10 @@ def _may_be_off(host: HostPlan) -> bool:
     return not host["is_server"] or (host["retired"] and not host["nfs_server"])
 
 
+def _probe(endpoint: Endpoint) -> tuple[int, str]:
+    return (0, "") if endpoint.answers_on_open_connection(_SECONDS) else endpoint.run(NO_LOGIN, seconds=_SECONDS)
+
+
 class ActionModule(ActionBase):  # type: ignore[misc]
     _requires_connection = False
 
@@ -26,13 +30,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         desktops = [host for host in in_run if host in planned["hosts"] and _may_be_off(planned["hosts"][host])]
         endpoints = {host: found for host in desktops if (found := Endpoint.of(task_vars["hostvars"][host]))}
         with ThreadPoolExecutor(_AT_ONCE) as pool:
-            answers = dict(
-                zip(
-                    endpoints,
-                    pool.map(lambda each: each.run(NO_LOGIN, seconds=_SECONDS), endpoints.values()),
-                    strict=True,
-                )
-            )
+            answers = dict(zip(endpoints, pool.map(_probe, endpoints.values()), strict=True))
         off = {
             host: "It is switched off or unplugged, and was left out."
             for host, (_, said) in answers.items()
@@ -45,8 +43,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         rows = [
             {"host": host, "check": "power", "subject": "ssh", "status": "off", "detail": off[host]} for host in off
         ]
-        result = {"changed": False, "off": list(off), "checks": rows}
-        if off and all(host in off for host in in_run if host in planned["hosts"] or host in planned["switches"]):
+        in_lab = [host for host in in_run if host in planned["hosts"] or host in planned["switches"]]
+        on = [host for host in in_lab if host not in off and host in task_vars["ansible_play_hosts"]]
+        result = {"changed": False, "on": on, "off": list(off), "checks": rows}
+        if off and all(host in off for host in in_lab):
             return result | {
                 "failed": True,
                 "msg": f"No host of this run answers: {some(off)}. Check power and network.",

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,16 +23,18 @@ NO_LOGIN = "PreferredAuthentications=none"
 class Endpoint:
     words: tuple[str, ...]
     """The program, its options, and last the host."""
+    control_path: str = ""
+    """Where Ansible would keep its shared connection to the host."""
 
     @classmethod
     def of(cls, variables: Mapping[str, Any]) -> "Endpoint | None":
         """None for a host that Ansible does not reach by ssh."""
         if not str(variables.get("ansible_connection", constants.DEFAULT_TRANSPORT)).endswith(("ssh", "smart")):
             return None
-        plugin = connection_loader.get("ssh", class_only=True)._load_name
+        plugin = connection_loader.get("ssh", class_only=True)
 
         def setting(name: str) -> str:
-            value = constants.config.get_config_value(name, None, "connection", plugin, variables=variables)
+            value = constants.config.get_config_value(name, None, "connection", plugin._load_name, variables=variables)
             return "" if value is None else str(value)
 
         words = [setting("ssh_executable")]
@@ -39,7 +42,24 @@ class Endpoint:
             words += [option, os.path.expanduser(setting(name))] if setting(name) else []
         for name in ("ssh_args", "ssh_common_args", "ssh_extra_args"):
             words += shlex.split(setting(name))
-        return cls((*words, "--", setting("host")))
+        control_path = ""
+        with suppress(AttributeError, TypeError):  # it is private to Ansible, and only saves time
+            pattern = plugin._create_control_path(*(setting(name) or None for name in ("host", "port", "remote_user")))
+            control_path = pattern % {"directory": os.path.expanduser(setting("control_path_dir"))}
+        return cls((*words, "--", setting("host")), control_path)
+
+    def answers_on_open_connection(self, seconds: int) -> bool:
+        """On one that an earlier run has left, which spares a handshake. It never opens another."""
+        if not os.path.exists(self.control_path):
+            return False
+        ours = [f'ControlPath="{self.control_path}"', "ControlMaster=no", "ProxyCommand=false", "BatchMode=yes"]
+        command = [self.words[0], *(f"-o{option}" for option in ours), *self.words[1:], "true"]
+        nowhere = subprocess.DEVNULL  # the connection outlives a command that is given up, and would hold a pipe
+        try:
+            done = subprocess.run(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, timeout=seconds, check=False)
+        except (subprocess.TimeoutExpired, OSError):
+            return False
+        return done.returncode == 0
 
     def at(self, address: str) -> "Endpoint":
         return Endpoint((*self.words[:-1], address))
