@@ -3,23 +3,7 @@
   ansible.builtin.import_playbook: inventory.yml
 
 - name: Find the desktops that are on
-  hosts: all
-  gather_facts: false
-  any_errors_fatal: true
-  tags: [always]
-  tasks:
-    - name: Desktops answer, or are left out  # noqa: run-once[task]
-      mountwright.storage.find_switched_off:
-      run_once: true
-      register: mountwright_power
-
-    - name: Keep the hosts that are on
-      ansible.builtin.group_by:
-        key: mountwright_on
-      changed_when: false
-      when:
-        - inventory_hostname in mountwright_lab.plan.hosts or inventory_hostname in mountwright_lab.plan.switches
-        - inventory_hostname not in mountwright_power.off
+  ansible.builtin.import_playbook: parts/power.yml
 
 - name: Check the hosts
   hosts: "{{ groups | default({}) | mountwright.storage.running }}"
@@ -27,7 +11,12 @@
   become: true
   become_method: "{{ lookup('mountwright.storage.become_method') }}"
   tags: [always]
-  roles:
-    - role: mountwright.storage.preflight
-      vars:
-        preflight_staged: "{{ mountwright_lab.plan.hosts[inventory_hostname].staged }}"
+  vars:
+    planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
+  tasks:
+    - name: The host is one that we support
+      mountwright.storage.preflight:
+        staged: "{{ planned.staged }}"
+        survey_for: "{{ planned if survey_clients | default(false) and not planned.staged else omit }}"
+      register: preflight_machine
+      timeout: 300

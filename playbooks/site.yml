@@ -1,6 +1,9 @@
 ---
 - name: Check and plan
   ansible.builtin.import_playbook: plan.yml
+  vars:
+    # No link or mount changes between here and "Judge the changes".
+    survey_clients: true
 
 - name: Ask the directory
   ansible.builtin.import_playbook: parts/directory_members.yml
@@ -25,6 +28,8 @@
 
 - name: Storage links
   ansible.builtin.import_playbook: parts/links.yml
+  vars:
+    hardening_follows: true
 
 - name: Kerberos and the directory
   ansible.builtin.import_playbook: parts/kerberos.yml

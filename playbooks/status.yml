@@ -1,8 +1,11 @@
 ---
-- name: Check and plan
-  ansible.builtin.import_playbook: plan.yml
+- name: Check the inventory
+  ansible.builtin.import_playbook: inventory.yml
   vars:
     mountwright_job: status
+
+- name: Find the desktops that are on
+  ansible.builtin.import_playbook: parts/power.yml
 
 - name: Status
   hosts: "{{ groups | default({}) | mountwright.storage.running }}"
@@ -20,3 +23,4 @@
     - name: Show what was seen
       ansible.builtin.debug:
         msg: "{{ mountwright_status.status }}"
+      tags: [show]

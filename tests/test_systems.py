@@ -80,7 +80,7 @@ def test_hosts_are_given_the_clusters_of_a_plan_or_those_named_one_by_one():
 
 @pytest.mark.parametrize("part", ["clients", "retire"])
 def test_each_type_of_share_is_mounted_and_taken_away(part):
-    roles = {entry["role"] for play in plays(ROOT / f"playbooks/parts/{part}.yml") for entry in play["roles"]}
+    roles = set(re.findall(r"(?:role|name): (\S+)", (ROOT / f"playbooks/parts/{part}.yml").read_text()))
     assert {f"mountwright.storage.{name}_client" for name in get_args(ShareType)} <= roles
 
 

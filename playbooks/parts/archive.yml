@@ -7,6 +7,13 @@
   vars:
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
   tasks:
+    - name: Hosts with neither are left out
+      ansible.builtin.meta: end_host
+      tags: [always]
+      when:
+        - planned.archive is none and not preflight_machine.installed.archive
+        - planned.labdata is none and not preflight_machine.has_labdata
+
     - name: The archive is served, or no longer
       ansible.builtin.include_role:
         name: mountwright.storage.archive

@@ -9,6 +9,10 @@
   vars:
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
   tasks:
+    - name: Hosts without an audit are left out
+      ansible.builtin.meta: end_host
+      when: planned.audit is none and not preflight_machine.is_audited
+
     - name: Servers record accesses, or no longer
       ansible.builtin.include_role:
         name: mountwright.storage.audit
@@ -19,4 +23,3 @@
         audit_log_bytes: "{{ planned.audit.log_bytes | default(0, true) }}"
         audit_history_days: "{{ planned.audit.history_days | default(0) }}"
         audit_staged: "{{ planned.staged }}"
-      when: planned.audit is not none or preflight_machine.is_audited

@@ -8,6 +8,10 @@
   vars:
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
   tasks:
+    - name: Hosts that back nothing up are left out
+      ansible.builtin.meta: end_host
+      when: planned.backup is none and not preflight_machine.has_backup
+
     - name: Shares are backed up, or no longer
       ansible.builtin.include_role:
         name: mountwright.storage.backup
@@ -21,4 +25,3 @@
              if backup_host.target.is_own_minio | default(false)
              else backup_host.target.ca_file | default(none) | mountwright.storage.directory_authority }}
         backup_staged: "{{ planned.staged }}"
-      when: planned.backup is not none or preflight_machine.has_backup

@@ -7,10 +7,14 @@
   become_method: "{{ lookup('mountwright.storage.become_method') }}"
   vars:
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
+  pre_tasks:
+    - name: Other hosts are left out
+      ansible.builtin.meta: end_host
+      tags: [always]
+      when: inventory_hostname not in mountwright_lab.plan.beegfs.servers | default([])
   roles:
     - role: mountwright.storage.beegfs_server
       tags: [beegfs]
-      when: inventory_hostname in mountwright_lab.plan.beegfs.servers | default([])
       vars:
         beegfs_server_cluster: "{{ mountwright_lab.plan.beegfs }}"
         beegfs_server_device: "{{ planned.beegfs.device }}"

@@ -14,7 +14,9 @@
       mountwright.storage.shares_survey:
         plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
         beegfs_folders: "{{ mountwright_lab.plan.beegfs.folders | default([]) | map(attribute='path') }}"
-      when: "'switches' not in group_names and not mountwright_lab.plan.hosts[inventory_hostname].staged"
+      when:
+        - "'switches' not in group_names and not mountwright_lab.plan.hosts[inventory_hostname].staged"
+        - preflight_machine.survey is undefined
       register: mountwright_survey
       timeout: 600
 
@@ -25,6 +27,10 @@
       run_once: true
       any_errors_fatal: true
       register: mountwright_changes
+
+    - name: Hosts with nothing to settle are left out
+      ansible.builtin.meta: end_host
+      when: mountwright_changes.questions | length == 0 and inventory_hostname not in mountwright_changes.former_servers
 
     - name: Ask the hosts, and have clients let go
       ansible.builtin.include_tasks: tasks/let_go.yml

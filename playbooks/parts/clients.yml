@@ -8,13 +8,30 @@
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
   vars_files:
     - vars/people.yml
-  roles:
-    - role: mountwright.storage.nfs_client
+  pre_tasks:
+    - name: NFS mounts
+      ansible.builtin.import_role:
+        name: mountwright.storage.nfs_client
+        rolespec_validate: false
       tags: [mounts]
       vars:
         nfs_client_mounts: "{{ planned.mounts | selectattr('type', 'eq', 'nfs') | list + planned.snapshot_mounts }}"
         nfs_client_inodes: "{{ mountwright_changes.inodes | default({}) }}"
         nfs_client_staged: "{{ planned.staged }}"
+        mountwright_batch: true
+
+    - name: The batch waits for the model library, if nothing comes between
+      ansible.builtin.meta: end_host
+      tags: [always]
+      when:
+        - planned.beegfs is none and not preflight_machine.installed.beegfs
+        - not people_result.more_to_do | default(false)
+
+    - name: Shares are mounted as planned
+      mountwright.storage.batch:
+      tags: [mounts]
+      timeout: 6600
+  roles:
     - role: mountwright.storage.beegfs_client
       tags: [mounts, people, beegfs]
       when: planned.beegfs is not none or preflight_machine.installed.beegfs
@@ -30,12 +47,33 @@
       when: planned.directory is none
       vars:
         people_part: rest
-    - role: mountwright.storage.model_library
+
+- name: Logins on clients
+  hosts: "{{ groups | default({}) | mountwright.storage.running('clients') }}"
+  gather_facts: false
+  become: true
+  become_method: "{{ lookup('mountwright.storage.become_method') }}"
+  vars:
+    planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
+  vars_files:
+    - vars/people.yml
+  tasks:
+    - name: The model library
+      ansible.builtin.import_role:
+        name: mountwright.storage.model_library
+        rolespec_validate: false
       tags: [mounts]
       vars:
         model_library_path: "{{ planned.model_library }}"
         model_library_local_caches: "{{ planned.accounts.home is not none }}"
-  tasks:
+        mountwright_batch: true
+
+    # Also for a host whose mounts have waited.
+    - name: Shares are mounted, and logins find the model library
+      mountwright.storage.batch:
+      tags: [mounts]
+      timeout: 6900
+
     # Also for a directory's people, and whenever the mount of their homes moves.
     - name: Snaps follow the homes
       ansible.builtin.import_role:

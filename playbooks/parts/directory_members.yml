@@ -18,10 +18,13 @@
       when: mountwright_lab.plan.directory | length > 0
       timeout: 1800
 
+    - name: Hosts that are not moving from a roster are left out
+      ansible.builtin.meta: end_host
+      when: mountwright_lab.plan.hosts[inventory_hostname].directory is none or not preflight_machine.has_roster
+
     - name: A roster's accounts have the directory's numbers
       mountwright.storage.directory_compare:
         people: "{{ mountwright_members.people }}"
         groups: "{{ mountwright_members.groups }}"
         empty_groups: "{{ mountwright_members.empty_groups }}"
-      when: mountwright_lab.plan.hosts[inventory_hostname].directory is not none and preflight_machine.has_roster
       timeout: 300

@@ -5,7 +5,10 @@
   gather_facts: false
   tags: [people, shares, verify]
   tasks:
+    - name: Nothing is to be reported
+      ansible.builtin.meta: end_host
+      when: mountwright_members.problem | default('') | length == 0
+
     - name: The directory gave a whole answer
       ansible.builtin.fail:
         msg: "{{ mountwright_members.problem }} Nothing was removed, and newcomers have no folder yet."
-      when: mountwright_members.problem | default('') | length > 0

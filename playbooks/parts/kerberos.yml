@@ -8,6 +8,13 @@
   vars:
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
   tasks:
+    - name: Hosts with neither are left out
+      ansible.builtin.meta: end_host
+      tags: [always]
+      when:
+        - planned.kerberos is none and not preflight_machine.has_kerberos
+        - planned.directory is none and not preflight_machine.has_directory
+
     - name: Hosts are in the realm, or no longer
       ansible.builtin.include_role:
         name: mountwright.storage.kerberos

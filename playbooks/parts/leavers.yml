@@ -8,8 +8,11 @@
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
   vars_files:
     - vars/people.yml
-  roles:
-    - role: mountwright.storage.people
+  tasks:
+    - name: Leavers are shut out
+      ansible.builtin.import_role:
+        name: mountwright.storage.people
+        rolespec_validate: false
       tags: [people]
       when: planned.directory is none
       vars:

@@ -6,8 +6,11 @@
   become_method: "{{ lookup('mountwright.storage.become_method') }}"
   vars:
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
-  roles:
-    - role: mountwright.storage.nfs_hardening
+  tasks:
+    - name: NFS hardening
+      ansible.builtin.import_role:
+        name: mountwright.storage.nfs_hardening
+        rolespec_validate: false
       tags: [links, shares, mounts]
       # retire.yml undoes it, once the servers have let the desktop go.
       when: not planned.retired or planned.nfs_server is not none
@@ -18,3 +21,10 @@
         nfs_hardening_may_open: "{{ mountwright_lab.plan.hosts | mountwright.storage.may_open_rdma(hostvars) }}"
         nfs_hardening_keep_old_versions: "{{ planned.hardening.keep_old_versions }}"
         nfs_hardening_staged: "{{ planned.staged }}"
+        mountwright_batch: true
+
+    # Also for a host whose links have waited.
+    - name: Storage links are up, and open only where needed
+      mountwright.storage.batch:
+      tags: [always]
+      timeout: 9000

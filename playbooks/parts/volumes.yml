@@ -9,13 +9,16 @@
   vars:
     planned: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
   tasks:
+    - name: Hosts without Tang are left out
+      ansible.builtin.meta: end_host
+      when: planned.tang is none
+
     - name: Tang runs where a volume names it
       ansible.builtin.include_role:
         name: mountwright.storage.tang
       vars:
         tang_server: "{{ planned.tang }}"
         tang_staged: "{{ planned.staged }}"
-      when: planned.tang is not none
 
 - name: Disks
   hosts: "{{ groups | default({}) | mountwright.storage.running_servers }}"
@@ -40,6 +43,10 @@
   become_method: "{{ lookup('mountwright.storage.become_method') }}"
   tags: [volumes]
   tasks:
+    - name: Desktops without Tang are left out
+      ansible.builtin.meta: end_host
+      when: not preflight_machine.has_tang and not mountwright_lab.plan.hosts[inventory_hostname].is_server
+
     - name: Tang goes once every server has been bound without it
       ansible.builtin.include_role:
         name: mountwright.storage.tang

@@ -81,6 +81,8 @@ class _Watcher:
             self.progress.task_starts(data["task"])
         elif kind == "playbook_on_task_start":
             self.progress.task_ends()
+        elif kind == "runner_on_ok" and data["res"].get("waits"):
+            pass  # its name states a fact that only its batch will bring about
         elif kind in ("runner_on_ok", "runner_on_failed", "runner_on_unreachable"):
             self.progress.task_ran()
             self._result(kind, data["host"], data["task"], data["res"])
@@ -113,7 +115,7 @@ class _Watcher:
         if kind != "runner_on_ok":
             message = str(result.get("msg", "It failed without a message.")).strip()
             message += _UNKNOWN_KEY if "Host key verification failed" in message else ""
-            outcome.failures.append({"host": host, "task": task, "message": message})
+            outcome.failures.append({"host": host, "task": result.get("failed_task", task), "message": message})
             note(f"          {host}: {'unreachable' if kind == 'runner_on_unreachable' else 'failed'}", "red")
 
     def _changes(self, host: str, result: Returned) -> None:

@@ -58,3 +58,20 @@ def test_a_slow_task_is_awaited_and_not_claimed(capsys, monkeypatch):
     steps.task_ran()
     steps.task_ran()
     assert lines(capsys) == ["Arrays exist"]
+
+
+@pytest.mark.slow
+def test_a_batch_tells_its_changes_and_names_the_task_that_failed(tmp_path, capsys):
+    (tmp_path / "taken").write_text("someone else's\n")
+    tasks = [
+        writes(f"{name} is there", tmp_path / name, vars={"mountwright_batch": True})
+        for name in ("first", "taken", "last")
+    ]
+    tasks.append({"name": "All are there", "mountwright.storage.batch": None})
+    (tmp_path / "book.yml").write_text(yaml.safe_dump([{"hosts": "all", "gather_facts": False, "tasks": tasks}]))
+    local = ["--inventory=localhost,", "--connection=local", f"-eansible_python_interpreter={sys.executable}"]
+    outcome = run_playbook(os.path.relpath(tmp_path / "book", PROJECT / "playbooks"), local, {})
+    assert outcome.changes == [{"host": "localhost", "change": f"write {tmp_path}/first"}], outcome.failures
+    assert [failure["task"] for failure in outcome.failures] == ["taken is there"]
+    assert not (tmp_path / "last").exists()
+    assert "last is there" not in lines(capsys)

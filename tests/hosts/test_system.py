@@ -19,7 +19,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.host import (
     systemd,
 )
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.nfs import ports
-from ansible_collections.mountwright.storage.plugins.module_utils.verify import preflight
+from ansible_collections.mountwright.storage.plugins.module_utils.verify import preflight, status
 from fake_host import failing
 
 SUBNET = "192.0.2.0/24"
@@ -261,6 +261,11 @@ def ubuntu(host, monkeypatch):
 def facts(staged=False):
     preflight.inspect(run := Run(), staged)
     return run.result
+
+
+def test_status_refuses_a_host_as_preflight_does(ubuntu):
+    ubuntu.write("/etc/os-release", 'ID=fedora\nVERSION_ID="42"\n')
+    assert ubuntu.refusal(status.look_if_fit, {"staged": False}, {}) == ubuntu.refusal(preflight.inspect, False)
 
 
 def test_a_blank_host_has_nothing_of_ours(ubuntu):

@@ -33,7 +33,7 @@
         tasks_from: precheck
       vars:
         storage_links_list: "{{ mountwright_lab.plan.hosts[inventory_hostname].links }}"
-      when: mountwright_survey.survey is defined
+      when: mountwright_survey.survey is defined or preflight_machine.survey is defined
 
 - name: All clients let go, or none does
   when: mountwright_verdict.releases | length > 0

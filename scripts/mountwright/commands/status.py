@@ -45,7 +45,7 @@ def status(reach: Reach, limit: options.Limit = None) -> None:
     """Show the servers and desktops on one screen. Changes no configuration."""
     planned = reach.check(limit, "status")
     names = [name for name in planned.hosts_within(limit) if name in planned.plan["hosts"]]
-    outcome = reach.run("status", limit, quiet=True)
+    outcome = reach.run("status", limit, "--skip-tags=show", quiet=True)
     hosts = {name: _host(name, planned.plan["hosts"][name]["retired"], outcome) for name in sorted(names)}
     clones = duplicates({name: host.seen for name, host in hosts.items() if host.seen})
     is_fine = outcome.ok and not any(host.state == "fault" for host in hosts.values())

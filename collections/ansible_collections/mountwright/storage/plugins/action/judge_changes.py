@@ -24,10 +24,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             results: dict[str, Result] = {host: own.get(variable, {}) for host, own in hosts.items()}
             return {host: result[key] for host, result in results.items() if key in result}
 
+        # Desktops answer in preflight. One that failed before its turn to be asked has left the run.
+        early = registered("preflight_machine", "survey")
+        surveys = {host: survey for host, survey in early.items() if "mountwright_survey" in hosts[host]}
         is_retiring = self._task.args.get("job") == "retire"
         scene = Scene(
             task_vars["mountwright_lab"]["plan"],
-            registered("mountwright_survey", "survey"),
+            surveys | registered("mountwright_survey", "survey"),
             ["shares"] if is_retiring else steps_of(task_vars["ansible_run_tags"], task_vars["ansible_skip_tags"]),
             consented(load_extra_vars(self._loader), "lab_leave_behind"),
             is_retiring,

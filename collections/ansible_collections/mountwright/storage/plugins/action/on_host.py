@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..plugin_utils.core.adapter import HostAction
+from ..plugin_utils.core.batch import Batch
 
 
 class ActionModule(HostAction):
@@ -10,6 +11,10 @@ class ActionModule(HostAction):
 
     def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
         super().run(task_vars=task_vars)
+        if task_vars.get("mountwright_batch") is True:
+            module = self._task.action.rpartition(".")[2]
+            Batch(task_vars["inventory_hostname"]).add(self._task.name, module, self._task.args)
+            return {"changed": False, "waits": True, "msg": "It runs with the host's next batch."}
         in_background = bool(self._task.async_val) and not self._connection.has_native_async
         try:
             return self.run_module(self._task.action, self._task.args, task_vars, wrap_async=in_background)

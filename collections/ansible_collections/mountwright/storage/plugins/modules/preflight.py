@@ -8,6 +8,9 @@ options:
     description: Accept a host on which systemd is not running.
     type: bool
     default: false
+  survey_for:
+    description: For this collection's own playbooks. The host's plan, to spare it a run of C(shares_survey).
+    type: dict
 """
 
 EXAMPLES = """
@@ -42,6 +45,7 @@ from ..module_utils.verify.preflight import inspect
 # Generated from DOCUMENTATION by scripts/generate.py.
 OPTIONS = {
     "staged": {"type": "bool", "default": False},
+    "survey_for": {"type": "dict"},
 }
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ DOCUMENTATION = """
 module: status
 short_description: Internal. Look at a host, quickly
 description: >-
-  Changes no configuration. Returns C(status).
+  Changes no configuration. Refuses a host as C(preflight) does, and returns C(status).
 options:
   plan:
     description: The host's part of the plan.
@@ -15,7 +15,7 @@ options:
 """
 
 from ..module_utils.core.adapter import run_module
-from ..module_utils.verify.status import look
+from ..module_utils.verify.status import look_if_fit
 
 # Generated from DOCUMENTATION by scripts/generate.py.
 OPTIONS = {
@@ -24,4 +24,4 @@ OPTIONS = {
 }
 
 if __name__ == "__main__":
-    run_module(look, OPTIONS)
+    run_module(look_if_fit, OPTIONS)

@@ -62,6 +62,17 @@ def survey(run: Run, plan: HostPlan, beegfs_folders: list[str]) -> None:
     run.result["survey"] = found
 
 
+def survey_if_quick(run: Run, plan: HostPlan) -> None:
+    """For preflight, which comes before leavers are locked out, and so may neither wait for storage nor fail for this.
+
+    A host that gives no survey here is asked in its turn.
+    """
+    with suppress(Fault, OSError):
+        is_only_nfs_client = not (plan["is_server"] or exports.DROP_IN.exists() or BEEGFS_CONFIGS.exists())
+        if is_only_nfs_client and all(each["type"] == "nfs" for each in _automounts(run)):
+            survey(run, plan, [])
+
+
 def _planned_on_beegfs(plan: HostPlan) -> set[tuple[str, str]]:
     return {(each["path"], each["source"]) for each in plan["mounts"] if each["type"] == "beegfs"}
 

@@ -31,6 +31,8 @@ class Result(TypedDict, total=False):
     status: HostStatus
     usage: list[UsageRow]
     measured: Sequence[Mapping[str, object]]
+    # A batch
+    failed_task: str
     # Judging a run
     survey: object
     answers: object

@@ -8,9 +8,10 @@ from typing import Literal, TypedDict, cast
 
 from ..audit.places import SETTINGS as AUDIT_SETTINGS
 from ..backup.places import CONFIG as BACKUP_CONFIG
-from ..changes import store_traces
+from ..changes import shares_survey, store_traces
 from ..core.faults import Fault
 from ..core.files import OwnedFiles, read
+from ..core.plan.hosts import HostPlan
 from ..core.returned import Result
 from ..core.run import Run
 from ..encryption.places import TANG, UNLOCK
@@ -56,12 +57,18 @@ def login_uid() -> int:
     return int(found) if found.isdigit() and int(found) != _NO_LOGIN else 0
 
 
-def inspect(run: Run, staged: bool) -> None:
+def require_fit(staged: bool) -> str:
+    """Returns the name of its system."""
     system = require_supported(read("/etc/os-release"), platform.machine())
     if os.geteuid() != 0:
         raise Fault("This needs root. Give the login user sudo, and pass --ask-become-pass if it asks for a password.")
     if not staged and not systemd.is_running():
         raise Fault("systemd is not running here. To configure an image or a container, set `lab_staged: true`.")
+    return system
+
+
+def inspect(run: Run, staged: bool, survey_for: HostPlan | None = None) -> None:
+    system = require_fit(staged)
     manager = "NetworkManager.service"
     uses_manager = systemd.active([manager]) or (systemd.UNITS / "multi-user.target.wants" / manager).is_symlink()
     facts = Facts(
@@ -86,3 +93,5 @@ def inspect(run: Run, staged: bool) -> None:
         nfsd_threads=min(max(4 * processors(), 16), 256),
     )
     run.result.update(cast(Result, facts))
+    if survey_for:
+        shares_survey.survey_if_quick(run, survey_for)

@@ -21,11 +21,18 @@ from ..host import fingerprints
 from ..host.mount_table import mounted_at
 from ..net import network
 from .checks import judge
+from .preflight import require_fit
 from .systems import SYSTEMS, transports_of
 
 _OF_A_VOLUME = ("array", "scrub", "volume", "space", "size", "data")
 _OF_THE_CAMPUS = ("directory", "kerberos")
 _WITH_OWN_FIELDS = ("link", "speed", "mount", *_OF_A_VOLUME, *_OF_THE_CAMPUS)
+
+
+def look_if_fit(run: Run, plan: HostPlan, clusters: ClustersForHosts) -> None:
+    """It needs none of preflight's facts, so it makes that module's refusals itself."""
+    require_fit(plan["staged"])
+    look(run, plan, clusters)
 
 
 def look(run: Run, plan: HostPlan, clusters: ClustersForHosts) -> None:

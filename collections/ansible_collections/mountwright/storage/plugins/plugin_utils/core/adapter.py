@@ -2,18 +2,25 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from ansible.parsing.vault import VaultSecret, VaultSecretsContext
 from ansible.plugins.action import ActionBase
 
+from ...module_utils.core import bytecode
 from ...module_utils.core.faults import Fault
 from ...module_utils.core.history import OPTION
 from ...module_utils.core.returned import Result
 from ...module_utils.core.run import Run
+from .batch import Batch
 from .history import on_controller, origin_of
 from .ssh import Endpoint
+
+_START = b'\nif __name__ == "__main__":\n'
 
 
 class HostAction(ActionBase):  # type: ignore[misc]
@@ -22,8 +29,24 @@ class HostAction(ActionBase):  # type: ignore[misc]
     def run_module(
         self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any], **how: bool
     ) -> dict[str, Any]:
+        Batch(task_vars["inventory_hostname"]).require_empty(name)
         arguments = {**arguments, OPTION: origin_of(self, task_vars)}
         return dict(self._execute_module(name, arguments, task_vars=task_vars, **how))
+
+    def _configure_module(self, *arguments: object, **named: object) -> object:
+        """Ansible has no public way to add to a payload. One that it builds in another way is sent as it is."""
+        configured = super()._configure_module(*arguments, **named)
+        with suppress(AttributeError, TypeError, ValueError):
+            built, path = configured
+            payload = with_kept_bytecode(built.b_module_data, bool(self._task.check_mode))
+            return replace(built, b_module_data=payload), path
+        return configured
+
+
+def with_kept_bytecode(payload: bytes, check_mode: bool) -> bytes:
+    definitions, start = payload.rsplit(_START, 1)
+    program = f"{Path(bytecode.__file__).read_text()}\ninstall(check_mode={check_mode})\n"
+    return definitions + f"\nexec({program!r}, {{'__name__': 'mountwright_bytecode'}})\n".encode() + _START + start
 
 
 def attempt(action: Any, work: Callable[[Run], None], warns_as: str) -> dict[str, Any]:

@@ -1,0 +1,47 @@
+"""The modules that real playbooks send a desktop, to a stand-in for its Python that answers as a converged one."""
+
+import json
+
+import pytest
+
+from labs import write
+from mountwright.playbook import run_playbook
+from recording_python import ANSWERS
+
+pytestmark = pytest.mark.slow
+
+SURVEY = {"has_exported": False, "folders": {}, "planned": {}, "sessions": {}}
+SURVEY |= {name: [] for name in ("served", "export_objections", "mounts", "addresses", "leaving")}
+CONVERGED = ANSWERS | {"preflight": ANSWERS["preflight"] | {"survey": SURVEY}, "people": {}, "batch": {}, "status": {}}
+PYTHON = """#!/bin/sh
+cd "$(dirname "$0")"
+module=$(sed -n "s/^module_fqn=.*[.]\\(.*\\)',/\\1/p")
+echo "$module" >>runs
+cat "$module.json"
+"""
+
+
+def modules_of(playbook, folder, *options):
+    for module, answer in CONVERGED.items():
+        (folder / f"{module}.json").write_text(json.dumps(answer))
+    (python := folder / "python").write_text(PYTHON)
+    python.chmod(0o700)
+    (lab := folder / "lab").mkdir()
+    stand_in = {"connection": "local", "become": False, "pipelining": True, "python_interpreter": str(python)}
+    variables = json.dumps({f"ansible_{name}": value for name, value in stand_in.items()})
+    inventory = write(lab, {}) / "hosts.yml"
+    outcome = run_playbook(playbook, [f"-i{inventory}", "--limit=spark-01", f"-e{variables}", *options], {})
+    assert outcome.ok, outcome.failures
+    return (folder / "runs").read_text().split()
+
+
+def test_an_unchanged_desktop_costs_five(tmp_path):
+    assert modules_of("site", tmp_path) == ["preflight", "people", "batch", "batch", "verify"]
+
+
+def test_links_do_not_wait_for_ever_when_hardening_is_skipped(tmp_path):
+    assert modules_of("site", tmp_path, "--skip-tags=mounts,people,verify") == ["preflight", "batch"]
+
+
+def test_status_costs_one(tmp_path):
+    assert modules_of("status", tmp_path, "--skip-tags=show") == ["status"]
