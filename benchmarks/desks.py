@@ -1,23 +1,34 @@
 """A lab of alike desktops in containers, for the benchmarks of provisioning."""
 
 import json
+import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from host_costs import enrol
+from host_costs import enrol, runs_in
 
+from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.lab import Plan
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.nfs.identity import nfs_id
+from mountwright.answers import require_plan
+from mountwright.inventory import InventoryOptions
+from mountwright.locations import PROJECT
 from mountwright.twin.blueprint import Blueprint, Guest
+from mountwright.twin.containers import name_of
 from mountwright.twin.images import DEFAULT_IMAGE
 from mountwright.twin.lifecycle import Twin
+from mountwright.twin.tools import podman, run
 
-PEOPLE, FORKS = 200, 25
+RELEASE, PEOPLE, FORKS = "5c98f85", 200, 25
+_LISTING = "cd /; find etc home var/lib/mountwright* scratch -xdev -cnewer /run/fresh 2>/dev/null || true"
 _VARIABLES = {
     "lab_staged": True,
     "lab_networks": {"storage": {"subnet": "192.0.2.0/24", "mtu": 9000}},
@@ -33,11 +44,13 @@ _VARIABLES = {
 class Measured:
     seconds: float
     peak_bytes: int
-    changed: bool
+    code: int
+    said: str
 
 
 @contextmanager
 def desks(count: int) -> Iterator[Twin]:
+    """Each has an open SSH connection, so that no measured run pays for the logins of those after it."""
     names = [f"desk-{number}" for number in range(1, count + 1)]
     hosts: dict[str, dict[str, object]] = {name: {} for name in names}
     blueprint = Blueprint(
@@ -52,9 +65,50 @@ def desks(count: int) -> Iterator[Twin]:
         try:
             twin.up(blueprint)
             enrol(twin, PEOPLE)
+            document = json.loads(twin.inventory.read_text())
+            document["all"]["vars"]["ansible_ssh_args"] = "-o ControlMaster=auto -o ControlPersist=2h"
+            twin.inventory.write_text(json.dumps(document))
+            run(["ansible", "all", "-i", twin.inventory, "--forks=4", "-m", "raw", "-a", "true"], seconds=900)
             yield twin
         finally:
             twin.down()
+
+
+def plan_of(inventory: Path) -> Plan:
+    return require_plan(InventoryOptions([str(inventory)]).plan(), as_json=False)[1]
+
+
+def as_root(twin: Twin, host: str, script: str, stdin: str = "") -> str:
+    return podman("exec", "--interactive", name_of(twin.folder, host), "sh", "-ec", script, stdin=stdin)
+
+
+def unpack_release(twin: Twin) -> Path:
+    (folder := twin.home / RELEASE).mkdir()
+    run(["git", "-C", PROJECT, "archive", f"--output={folder}.tar", RELEASE])
+    run(["tar", "--extract", f"--file={folder}.tar", f"--directory={folder}"])
+    return folder
+
+
+def build_with(release: Path, twin: Twin) -> None:
+    """It builds the first desktop. The others get the files that this wrote, with their own address and name.
+
+    A mistake here would not go unseen, since the measured run must change nothing.
+    """
+    hosts = plan_of(twin.inventory)["hosts"]
+    first, *others = hosts
+    as_root(twin, first, "touch /run/fresh")
+    play(twin.inventory, release / "site.yml", f"--limit={first}", "--skip-tags=verify", project=release)
+    packed = as_root(twin, first, f"({_LISTING}) | tar -C / --create --gzip --no-recursion --files-from=- | base64")
+
+    def copy_to(host: str) -> None:
+        own = [(hosts[first]["links"][0]["address"], hosts[host]["links"][0]["address"])]
+        own += [(nfs_id(first), nfs_id(host)), (f"host {first}", f"host {host}")]
+        edits = shlex.quote(";".join(f"s|{old}|{new}|" for old, new in own))
+        unpack = "base64 --decode | tar -C / --extract --gzip --numeric-owner"
+        as_root(twin, host, f"{unpack}; sed -i {edits} /etc/netplan/*mountwright* /etc/modprobe.d/mountwright*", packed)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(copy_to, others))
 
 
 def shrink_to(twin: Twin, count: int) -> Path:
@@ -66,28 +120,45 @@ def shrink_to(twin: Twin, count: int) -> Path:
     return path
 
 
-def measure(inventory: Path, playbook: Path, *options: str) -> Measured:
-    words = [str(Path(sys.executable).with_name("ansible-playbook")), f"--inventory={inventory}", f"--forks={FORKS}"]
+def measure(program: str, *arguments: str, project: Path = PROJECT) -> Measured:
+    """With the settings and the collection of that checkout."""
+    words = [str(Path(sys.executable).with_name(program)), *arguments, f"--forks={FORKS}"]
+    own = {"ANSIBLE_CONFIG": str(project / "ansible.cfg"), "ANSIBLE_COLLECTIONS_PATH": str(project / "collections")}
     started, peak = time.monotonic(), 0
     with tempfile.TemporaryFile("w+") as log:
-        run = subprocess.Popen([*words, str(playbook), *options], stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        while run.poll() is None and time.monotonic() - started < 7200:
-            peak = max(peak, _memory_of(run.pid))
+        child = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=os.environ | own)
+        while child.poll() is None and time.monotonic() - started < 7200:
+            peak = max(peak, _memory_of(child.pid))
             with suppress(subprocess.TimeoutExpired):
-                run.wait(2)
-        run.kill()
+                child.wait(2)
+        child.kill()
         seconds = time.monotonic() - started
         log.seek(0)
-        said = log.read()
-    if run.wait():
-        sys.exit(said[-4000:])
-    return Measured(seconds, peak, bool(re.search(r"changed=[1-9]", said)))
+        return Measured(seconds, peak, child.wait(), log.read())
 
 
-def unchanged(inventory: Path, playbook: Path, *options: str) -> Measured:
-    if (run := measure(inventory, playbook, *options)).changed:
-        sys.exit(f"{playbook.name} changed something.")
-    return run
+def play(inventory: Path, playbook: Path, *options: str, project: Path = PROJECT) -> Measured:
+    done = measure("ansible-playbook", f"--inventory={inventory}", str(playbook), *options, project=project)
+    if done.code:
+        sys.exit(done.said[-4000:])
+    return done
+
+
+def unchanged(inventory: Path, playbook: Path, *options: str, project: Path = PROJECT) -> Measured:
+    done = play(inventory, playbook, *options, project=project)
+    if re.search(r"changed=[1-9]", done.said):
+        sys.exit(f"{playbook} changed something:\n" + "\n".join(re.findall(r"^changed: .*", done.said, re.MULTILINE)))
+    return done
+
+
+def module_runs(inventory: Path, project: Path) -> int:
+    """On one desktop, in a run that changes nothing."""
+    log = unchanged(inventory, project / "site.yml", "--limit=desk-1", "-vvv", project=project).said
+    return runs_in(log)["desk-1"]
+
+
+def say(line: str) -> None:
+    print(f"{time.strftime('%T')} {line}", flush=True)
 
 
 def _memory_of(pid: int) -> int:

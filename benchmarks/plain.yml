@@ -40,6 +40,7 @@
       loop: "{{ people }}"
       loop_control: &by_user
         label: "{{ item.user }}"
+      tags: [each_person]
 
     - name: Keys are in place
       ansible.builtin.lineinfile:
@@ -49,3 +50,4 @@
         mode: "0644"
       loop: "{{ people }}"
       loop_control: *by_user
+      tags: [each_person]
