@@ -9,7 +9,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.faults im
 
 @pytest.fixture
 def module(monkeypatch):
-    made = Mock(check_mode=False, _diff=False, params={"name": "pool"})
+    made = Mock(check_mode=False, _diff=False, _verbosity=3, params={"name": "pool"})
     made.fail_json.side_effect = made.exit_json.side_effect = SystemExit
     monkeypatch.setattr(adapter, "AnsibleModule", lambda **_: made)
     monkeypatch.setattr(os, "chdir", Mock())
@@ -51,3 +51,10 @@ def test_a_module_that_is_told_who_is_running_keeps_the_history(module, tmp_path
         adapter.run_module(lambda run, name: run.do(f"mount {name}", Mock()), {})
     [run] = history.past_runs(history.ON_HOST, 1, pytest.fail)
     assert (run["login"], run["changes"][0]["change"]) == ("ops", "mount pool")
+
+
+def test_arguments_are_not_sent_back_unless_they_would_be_shown(module):
+    module._verbosity = 2
+    with pytest.raises(SystemExit):
+        adapter.run_module(lambda run, name: None, {})
+    module.exit_json.assert_called_once_with(changed=False, changes=[], notes=[], invocation={})

@@ -11,6 +11,8 @@ from . import history
 from .faults import Fault
 from .run import Run
 
+_SHOWS_ARGUMENTS = 3  # -vvv
+
 
 def run_module(converge: Callable[..., object], options: Mapping[str, object]) -> None:
     module = AnsibleModule(argument_spec={**options, history.OPTION: {"type": "dict"}}, supports_check_mode=True)
@@ -28,6 +30,8 @@ def run_module(converge: Callable[..., object], options: Mapping[str, object]) -
     for warning in run.warnings:
         module.warn(warning)
     result = run.outcome(module._diff)
+    if module._verbosity < _SHOWS_ARGUMENTS:
+        result["invocation"] = {}  # or Ansible would send all arguments back, and the roster is among them
     if failure:
         module.fail_json(msg=failure, **result)
     module.exit_json(**result)
