@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+import mountwright.inventory  # noqa: F401 - sets up Ansible's importer before any test imports from the collection
 from mountwright.playbook import run_playbook
 from mountwright.twin.driver import Driver
 
