@@ -53,7 +53,7 @@ def test_the_draft_passes_check_and_gives_the_labs_own_plan(twin, tmp_path):
     def state():
         return [twin.host(name).run("sh -c %s", STATE).stdout for name in HOSTS]
 
-    twin.host("spark-03").check_output("stat /shared/work/. /shared/people/. /shared/scratch/.")
+    assert twin.as_user("spark-03", "ls /shared/work /shared/people /shared/scratch", 20001, 30001).succeeded
     before, program = state(), [sys.executable, "-m", "mountwright"]
     words = ["discover", *HOSTS, f"--ssh-config={twin.ssh_config}", f"--output={tmp_path}", "--lldp-wait=1", "--json"]
     found = json.loads(subprocess.run([*program, *words], stdout=subprocess.PIPE, timeout=600, check=False).stdout)
