@@ -26,6 +26,8 @@
       when:
         - planned.beegfs is none and not preflight_machine.installed.beegfs
         - not people_result.more_to_do | default(false)
+        # One that has let go of mounts takes its old ones back in half an hour, and BeeGFS may build for longer.
+        - inventory_hostname not in mountwright_verdict.releases | default({})
 
     - name: Shares are mounted as planned
       mountwright.storage.batch:

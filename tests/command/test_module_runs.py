@@ -43,5 +43,11 @@ def test_links_do_not_wait_for_ever_when_hardening_is_skipped(tmp_path):
     assert modules_of("site", tmp_path, "--skip-tags=mounts,people,verify") == ["preflight", "batch"]
 
 
+def test_a_desktop_that_has_let_go_of_mounts_waits_for_no_other_host_to_get_them_back(tmp_path):
+    verdict = json.dumps({"mountwright_verdict": {"releases": {"spark-01": ["/shared/models"]}}})
+    hardening, mounts, model_library = ["batch"] * 3
+    assert modules_of("site", tmp_path, "--tags=mounts", f"-e{verdict}")[1:] == [hardening, mounts, model_library]
+
+
 def test_status_costs_one(tmp_path):
     assert modules_of("status", tmp_path, "--skip-tags=show") == ["status"]
