@@ -81,8 +81,8 @@ class _Watcher:
             self.progress.task_starts(data["task"])
         elif kind == "playbook_on_task_start":
             self.progress.task_ends()
-        elif kind == "runner_on_ok" and data["res"].get("waits"):
-            pass  # its name states a fact that only its batch will bring about
+        elif kind == "runner_on_ok" and (data["res"].get("waits") or data["res"].get("is_empty")):
+            pass  # the name of a task that waits, or of an empty batch, states a fact that nothing has shown
         elif kind in ("runner_on_ok", "runner_on_failed", "runner_on_unreachable"):
             self.progress.task_ran()
             self._result(kind, data["host"], data["task"], data["res"])

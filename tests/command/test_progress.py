@@ -75,3 +75,12 @@ def test_a_batch_tells_its_changes_and_names_the_task_that_failed(tmp_path, caps
     assert [failure["task"] for failure in outcome.failures] == ["taken is there"]
     assert not (tmp_path / "last").exists()
     assert "last is there" not in lines(capsys)
+
+
+@pytest.mark.slow
+def test_a_batch_with_nothing_to_do_claims_nothing(tmp_path, capsys):
+    tasks = [{"name": "Storage links are up", "mountwright.storage.batch": None}]
+    (tmp_path / "book.yml").write_text(yaml.safe_dump([{"hosts": "all", "gather_facts": False, "tasks": tasks}]))
+    book = os.path.relpath(tmp_path / "book", PROJECT / "playbooks")
+    assert run_playbook(book, ["--inventory=localhost,", "--connection=local"], {}).ok
+    assert "Storage links are up" not in lines(capsys)

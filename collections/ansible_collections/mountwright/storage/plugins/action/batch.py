@@ -10,7 +10,7 @@ class ActionModule(HostAction):
     def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
         super().run(task_vars=task_vars)
         if not (steps := Batch(task_vars["inventory_hostname"]).take()):
-            return {"changed": False, "msg": "No task is waiting."}
+            return {"changed": False, "is_empty": True, "msg": "No task is waiting."}
         try:
             return self.run_module("mountwright.storage.batch", {"steps": steps}, task_vars)
         finally:
