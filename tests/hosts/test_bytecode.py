@@ -69,6 +69,15 @@ def test_only_a_real_run_as_root_on_a_booted_host_writes(
     assert (mtu_in(payload("MTU = 1500")), kept.exists()) == (1500, writes)
 
 
+@pytest.mark.parametrize(("mode", "is_used"), [(0o755, True), (0o775, False), (0o1777, False)])
+def test_nothing_is_loaded_from_where_another_user_could_have_put_it(kept, monkeypatch, mode, is_used):
+    kept.parent.chmod(mode)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "path_hooks", hooks := [])
+        bytecode.install(check_mode=False)
+    assert hooks == [bytecode.PayloadImporter] * is_used
+
+
 def test_a_payload_imports_through_it_and_its_source_can_still_be_read(payload):
     path = payload("MTU = 9000\n")
     wrapper = f"""import sys

@@ -65,5 +65,8 @@ def _keep(path: str, code: CodeType) -> None:
 
 def install(check_mode: bool) -> None:
     """Where systemd has not booted, /run may be a part of an image that is being built."""
+    with suppress(OSError):
+        if os.stat(os.path.dirname(FOLDER)).st_mode & 0o022:
+            return  # as in a tmpfs that was mounted without a mode, where anyone could leave code for root
     PayloadImporter.may_write = not check_mode and os.geteuid() == 0 and os.path.isdir("/run/systemd/system")
     sys.path_hooks.insert(0, PayloadImporter)
