@@ -4,3 +4,4 @@
   vars:
     twin_of: lab
     twin_machines: true
+    twin_installed: [ibverbs-providers, perftest]
