@@ -9,7 +9,9 @@ options:
     type: dict
     default: {}
   release:
-    description: Mount points to let go of. The result's C(trouble) says why that failed, or is empty.
+    description: >-
+      Mount points to let go of, and the service of the trunks if their connections are to return to the first link.
+      The result's C(trouble) says why that failed, or is empty.
     type: list
     elements: str
     default: []
@@ -18,7 +20,7 @@ options:
     type: int
     default: 30
   take_back:
-    description: Mount points whose automounts are to start again.
+    description: What was let go of, and is to start again.
     type: list
     elements: str
     default: []

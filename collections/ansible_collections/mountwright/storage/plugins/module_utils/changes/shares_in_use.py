@@ -14,7 +14,7 @@ from ..host import automounts, systemd
 from ..host.mount_table import mounted_at
 from ..host.mount_users import holders, other_mounts_of
 from ..host.unit_names import unit_name
-from ..net import rdma
+from ..net import rdma, trunk_service
 from ..shares import share_probe
 from ..shares.contents import holds_files, listing
 from ..shares.findings import Answers, Questions
@@ -67,10 +67,14 @@ def _list_folder(path: str) -> str:
     return listing(path)
 
 
-def _release(run: Run, paths: list[str], minutes: int) -> None:
+def _release(run: Run, released: list[str], minutes: int) -> None:
     """The automounts stop too, or the next `ls` would mount what is about to go."""
+    if trunk_service.SERVICE in released:
+        # No timer starts it again, since it would go back to the address that is about to be refused.
+        trunk_service.stop(run, "before a server stops exporting to one of its links")
+    paths = [each for each in released if each != trunk_service.SERVICE]
     units = [unit_name(path, "automount") for path in paths if path != BEEGFS_ROOT]
-    if not run.check_mode:
+    if units and not run.check_mode:
         # Should the run die before it mounts them again, people get their shares back all the same.
         _cancel_safety_net()
         timer = (f"--unit={_SAFETY_NET}", f"--on-active={minutes}min", "--collect")
@@ -79,8 +83,12 @@ def _release(run: Run, paths: list[str], minutes: int) -> None:
         automounts.disarm(run, path, "before its server or link changes")
 
 
-def _take_back(run: Run, paths: list[str]) -> None:
-    units = [unit_name(path, "automount") for path in paths if path != BEEGFS_ROOT]
+def _take_back(run: Run, released: list[str]) -> None:
+    units = [
+        each if each == trunk_service.SERVICE else unit_name(each, "automount")
+        for each in released
+        if each != BEEGFS_ROOT
+    ]
     for unit in sorted(set(units) - systemd.active(units)):
         run.do(f"start {unit} again", partial(systemd.start, unit))
     if not run.check_mode:

@@ -20,7 +20,7 @@ from ..core.run import Run
 from ..disks import volume_record
 from ..host import systemd
 from ..host.mount_table import mounted_at, mounts
-from ..net import links, netplan, nfs_sessions
+from ..net import links, netplan, nfs_sessions, trunk_service
 from ..shares import served, share_probe
 from ..shares.contents import holds_files
 from ..shares.findings import Folder, Mounted, Served, Survey
@@ -42,12 +42,15 @@ class _Folders(TypedDict):
 
 def survey(run: Run, plan: HostPlan, beegfs_folders: list[str]) -> None:
     former = netplan.read_stanzas(netplan.OWN_FILE)
+    sessions = nfs_sessions.connected()
     found: Survey = {
         "has_exported": exports.DROP_IN.exists(),
         "served": [],
         "folders": {},
         "planned": {},
-        "sessions": nfs_sessions.connected(),
+        "sessions": sessions,
+        "heard": nfs_sessions.heard_lately() if sessions else [],
+        "trunks": trunk_service.configured(),
         "export_objections": list(exports.objections(plan["exports"])),
         "is_paused": GATE.exists(),
         "mounts": list(_automounts(run)),

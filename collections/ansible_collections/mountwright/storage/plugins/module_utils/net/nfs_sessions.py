@@ -28,7 +28,7 @@ def connected() -> dict[str, bool]:
             found[address[1]] = found.get(address[1], False) or "type: open" in read(client / "states")
     # The kernel lists a client under one address, and one with several links uses others too.
     further = {*_tcp_peers(), *_rdma_peers()} - known if found else set()
-    return found | dict.fromkeys(sorted(further.intersection(_heard_lately())) if further else (), False)
+    return found | dict.fromkeys(sorted(further.intersection(heard_lately())) if further else (), False)
 
 
 def _tcp_peers() -> Iterator[str]:
@@ -43,7 +43,9 @@ def _rdma_peers() -> list[str]:
     return re.findall(r"src-addr [0-9.]+:20049 dst-addr ([0-9.]+):", listed)
 
 
-def _heard_lately() -> list[str]:
+def heard_lately() -> list[str]:
     """The connections of a desktop that lost its power stay for long."""
+    if not installed("ip"):
+        return []
     neighbours = json.loads(execute("ip", "-json", "-statistics", "-4", "neighbour").text or "[]")
     return [each["dst"] for each in neighbours if "lladdr" in each and each.get("confirmed", 0) <= _LEASE_SECONDS]

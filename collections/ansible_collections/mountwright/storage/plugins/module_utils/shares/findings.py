@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TypedDict
 
+from ..core.plan.nfs import Trunk
+
 
 class Served(TypedDict):
     """A folder that people were given as a share by an earlier run."""
@@ -44,6 +46,10 @@ class Survey(TypedDict):
     """Each planned folder, likewise."""
     sessions: dict[str, bool]
     """The addresses that are connected to this NFS server, and whether they have files open."""
+    heard: list[str]
+    """The neighbours that this NFS server has heard from lately. A client's trunk pings it on each link."""
+    trunks: list[Trunk]
+    """Those that an earlier run gave this client."""
     export_objections: list[str]
     is_paused: bool
     """Whether its programs wait for a share that is being moved."""

@@ -47,8 +47,22 @@ def withdrawn_exports(scene: Scene, server: str) -> set[tuple[str, str]]:
 
 def _goes_with_its_link(scene: Scene, server: str, client: str) -> bool:
     """Then only a mount whose source lies on that link is cut off. A trunk goes on over its other links."""
+    if client in scene.further_links and "mounts" in scene.steps:
+        return True
     ends = [scene.surveys[host] for host in (server, scene.host_at.get(client, "")) if host in scene.surveys]
     return "links" in scene.steps and any(_within(client, survey["leaving"]) for survey in ends)
+
+
+def narrowed_trunks(scene: Scene) -> Iterator[str]:
+    """Clients that keep a share by their first link and lose it by another, where their requests would then fail."""
+    withdrawn = {server: withdrawn_exports(scene, server) for server in scene.surveys if "shares" in scene.steps}
+    for host, survey in scene.surveys.items():
+        for first, *further in (trunk["links"] for trunk in survey["trunks"]):
+            lost = withdrawn.get(scene.host_at.get(first["server"], ""), set())
+            addresses = {link["client"] for link in further}
+            if any(client in addresses and (path, first["client"]) not in lost for path, client in lost):
+                yield host
+                break
 
 
 def interruptions(scene: Scene, moves: list[Move]) -> Iterator[Interruption]:
@@ -106,7 +120,11 @@ def _absent_clients(scene: Scene) -> Iterator[str]:
     unasked = [name for name, host in scene.plan["hosts"].items() if host["mounts"] and name not in scene.surveys]
     for server, survey in scene.surveys.items():
         cut = {client for _, client in withdrawn_exports(scene, server)} if "shares" in scene.steps else set()
-        for address, has_files_open in sorted(survey["sessions"].items()):
+        sessions = survey["sessions"]
+        if any(scene.host_at.get(address) in unasked for address in sessions):
+            # A further link of such a client shows no connection while it is idle.
+            sessions = dict.fromkeys(cut.intersection(survey["heard"]) - scene.host_at.keys(), False) | sessions
+        for address, has_files_open in sorted(sessions.items()):
             host = scene.host_at.get(address)
             if host in scene.surveys or (host and scene.plan["hosts"][host]["retired"]):
                 continue

@@ -40,7 +40,18 @@ class Scene:
     def host_at(self) -> dict[str, str]:
         """By storage address. Where an address changes hands, its present holder."""
         planned = {bare(link["address"]): name for name, host in self.plan["hosts"].items() for link in host["links"]}
-        return planned | {bare(each): name for name, survey in self.surveys.items() for each in survey["addresses"]}
+        present = {bare(each): name for name, survey in self.surveys.items() for each in survey["addresses"]}
+        return planned | self.further_links | present
+
+    @cached_property
+    def further_links(self) -> dict[str, str]:
+        """Clients by the addresses that their trunks use beside the first, managed by us or not."""
+        return {
+            link["client"]: name
+            for name, survey in self.surveys.items()
+            for trunk in survey["trunks"]
+            for link in trunk["links"][1:]
+        }
 
     def server_of(self, mount: Mounted) -> str | None:
         """None for a server that others run, or one that has left its address or the inventory."""
@@ -49,6 +60,9 @@ class Scene:
     def _ask(self, host: str) -> tuple[Questions, Answers]:
         questions = self.questions.setdefault(host, {"holders": {}, "answering": {}, "listings": []})
         return questions, self.answers.get(host) or {"holders": {}, "answering": {}, "listings": {}, "unlisted": {}}
+
+    def require_answer(self, host: str) -> None:
+        self._ask(host)
 
     def holders(self, host: str, mount: Mounted) -> list[str]:
         questions, answers = self._ask(host)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...module_utils.changes.moving.route import PAUSED
+from ...module_utils.net.trunk_service import SERVICE as TRUNK_SERVICE
 from ...module_utils.systems.beegfs.places import ROOT as BEEGFS_ROOT
 from . import interruptions, stranded_folders
 from .scene import Scene, bare
@@ -12,7 +13,7 @@ from .scene import Scene, bare
 class Verdict:
     objections: list[str]
     releases: dict[str, list[str]]
-    """By client, the mount points to let go of before anything else changes."""
+    """By client, the mount points to let go of before anything else changes, and the service of its trunks."""
     changes_addresses: bool
     former_servers: list[str]
     """Hosts that left `nfs_servers` and still export."""
@@ -33,6 +34,9 @@ def judge(scene: Scene) -> Verdict:
         releases.setdefault(each.host, []).append(each.mount["path"])
     for host in {each.host for each in found if each.changes_address and each.mount["type"] == "beegfs"}:
         releases[host].append(BEEGFS_ROOT)
+    for host in interruptions.narrowed_trunks(scene):
+        scene.require_answer(host)
+        releases.setdefault(host, []).append(TRUNK_SERVICE)
     former_servers = []
     if "shares" in scene.steps:
         for host, survey in scene.surveys.items():
