@@ -198,3 +198,24 @@ def test_the_server_knows_the_further_addresses_of_clients_that_are_on(host):
     heard = {"198.51.100.11": 3, "198.51.100.12": 900, "198.51.100.13": 3, "198.51.100.14": 3}
     host.answer("ip", json.dumps([{"dst": at, "lladdr": "x", "confirmed": age} for at, age in heard.items()]))
     assert list(nfs_sessions.connected()) == ["192.0.2.11", "198.51.100.11", "198.51.100.13"]
+
+
+def test_the_service_can_be_removed_while_the_server_answers_on_no_link(spread):
+    spread.dead = {A, B}
+    spread.host.converge(trunks.converge, [], False)
+    assert spread.addresses == [A] * 8
+
+
+def test_an_older_kernel_tells_the_session_from_a_later_mount_by_its_connections(spread):
+    shutil.rmtree("/sys/fs/nfs")
+    spread.host.write(
+        "/proc/self/mountstats", "device x mounted on /shared/work with fstype nfs4\n" + "xprt: tcp\n" * 8
+    )
+    spread.add(A, other := SWITCH.with_name("switch-1"))
+    spread.dead = {B}
+    assert spread.look() == (8, 0)
+    spread.dead = set()
+    assert spread.look() == (4, 4)
+    for _ in range(7):
+        spread.add(A, other)
+    assert "cannot be told" in spread.host.refusal(trunks.converge, [], False)

@@ -13,9 +13,10 @@ from pathlib import Path
 
 from ..core.commands import execute
 from ..core.faults import TimedOut
+from ..core.files import read
 from ..core.plan.nfs import Trunk
 from ..core.plan.shares import TrunkLink
-from ..host.mount_table import Mount, mounts
+from ..host.mount_table import Mount, mounts, parse_transports
 
 _SWITCHES = Path("/sys/kernel/sunrpc/xprt-switches")
 _BY_DEVICE = Path("/sys/fs/nfs")
@@ -52,10 +53,21 @@ def transports_of(trunk: Trunk) -> list[Transport]:
         return []
     if (switch := _BY_DEVICE / mounted[0].device / "nfs_state_client/switch").exists():
         return _transports_in(switch)
-    # Before Linux 6.5 nothing leads from a mount to its transports, so they are known only if no others go there.
-    groups = map(_transports_in, _SWITCHES.glob("switch-*"))
-    found = [group for group in groups if any(each.address in addresses_of(trunk) for each in group)]
+    # Before Linux 6.5 nothing leads from a mount to its transports, so only their number tells them from others.
+    if len(found := _groups_to(addresses_of(trunk))) > 1:
+        count = len(parse_transports(read("/proc/self/mountstats")).get(mounted[0].path, ()))
+        found = [group for group in found if len(group) == count]
     return found[0] if len(found) == 1 else []
+
+
+def is_out_of_sight(trunk: Trunk) -> bool:
+    """Its transports are not known, and may be on a further link."""
+    return bool(mounts_on(trunk) and not transports_of(trunk) and _groups_to(addresses_of(trunk)[1:]))
+
+
+def _groups_to(addresses: Sequence[str]) -> list[list[Transport]]:
+    groups = map(_transports_in, _SWITCHES.glob("switch-*"))
+    return [group for group in groups if any(each.address in addresses for each in group)]
 
 
 def _transports_in(switch: Path) -> list[Transport]:

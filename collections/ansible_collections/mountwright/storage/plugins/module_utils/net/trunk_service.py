@@ -41,25 +41,36 @@ def _strays(trunk: Trunk) -> list[tuple[Transport, str]]:
     return nfs_transports.moves(nfs_transports.transports_of(trunk), [trunk["links"][0]["server"]])
 
 
+def _needs_further_links(trunk: Trunk) -> bool:
+    """A server that answers on none is waited for as well on the first."""
+    first, *further = trunk["links"]
+    return not nfs_transports.carries_frames(first) and any(map(nfs_transports.carries_frames, further))
+
+
 def gather(trunk: Trunk) -> bool:
-    """Bring all transports back to the first link. If that one is dead, they are better off where they are."""
+    """Bring all transports back to the first link. If that one alone is dead, they are better off where they are."""
 
     def try_once() -> bool:
         for transport, address in _strays(trunk):
             nfs_transports.move(transport, address)
         return not _strays(trunk)
 
-    return not _strays(trunk) or (nfs_transports.carries_frames(trunk["links"][0]) and wait_until(try_once, 45))
+    return not _strays(trunk) or (not _needs_further_links(trunk) and wait_until(try_once, 45))
 
 
 def stop(run: Run, purpose: str) -> None:
     """Only with every transport on its first link, since nothing would take it off another that goes."""
+    raise_all(
+        f"On this kernel, the connections to {trunk['links'][0]['server']} cannot be told from those of a mount with "
+        f"another NFS version, so {SERVICE} is not stopped {purpose}. Unmount that one, and run again."
+        for trunk in configured()
+        if nfs_transports.is_out_of_sight(trunk)
+    )
     spread = [trunk for trunk in configured() if _strays(trunk)]
     raise_all(
         f"{first['server']} does not answer on {first['device']}, so jobs depend on its other links, and {SERVICE} is "
         f"not stopped {purpose}. Check the cable and the VLAN, and run again."
-        for first in (trunk["links"][0] for trunk in spread)
-        if not nfs_transports.carries_frames(first)
+        for first in (trunk["links"][0] for trunk in spread if _needs_further_links(trunk))
     )
     if spread or systemd.active([SERVICE]):
         run.do(f"stop {SERVICE} {purpose}", partial(_stop, spread))
