@@ -12,6 +12,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.run impor
 from ansible_collections.mountwright.storage.plugins.module_utils.host.mount_table import mounted_at
 from ansible_collections.mountwright.storage.plugins.module_utils.net import nfs_sessions, trunk_service
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.nfs import nfs_state, trunk_watcher, trunks
+from ansible_collections.mountwright.storage.plugins.module_utils.uninstall import converge as uninstall
 from fake_host import Hangs, failing
 
 A, B = "192.0.2.1", "198.51.100.1"
@@ -219,3 +220,14 @@ def test_an_older_kernel_tells_the_session_from_a_later_mount_by_its_connections
     for _ in range(7):
         spread.add(A, other)
     assert "cannot be told" in spread.host.refusal(trunks.converge, [], False)
+
+
+def test_uninstalling_leaves_no_connection_of_a_remaining_mount_on_a_further_link(spread):
+    spread.host.answer("umount", lambda *words: spread.host.unmount(words[-1]))
+    spread.host.mount("/mnt/own", f"{A}:/work", "nfs4", f"rw,vers=4.2,addr={A}", mounted_at("/shared/work").device)
+    spread.dead = {A}
+    with pytest.raises(Fault, match="jobs depend on its other links"):
+        uninstall.converge(Run(), "unmount", [])
+    spread.dead = set()
+    uninstall.converge(Run(), "unmount", [])
+    assert spread.addresses == [A] * 8 and trunk_service.SERVICE not in spread.host.active

@@ -18,6 +18,7 @@ from ..core.verdicts import Verdict, report
 from ..core.wording import for_some
 from ..host import automounts, firewall, systemd
 from ..kerberos.host import remove as remove_kerberos
+from ..net import trunk_service
 from ..people import accounts, directory_config, snaps
 from ..people.databases import opened
 from ..systems.minio import client as minio_client
@@ -46,10 +47,12 @@ def converge(run: Run, step: Step, leaving: list[str]) -> None:
         _stop(run, [each for each in known if each.role in _USERS_OF_SHARES])
         for path in share_paths(known):
             automounts.disarm(run, path, "to uninstall")
+        if trunk_service.configured():
+            trunk_service.stop(run, "to uninstall")  # a mount made by hand keeps the session
         return
     text = by_hand.instructions(known) if known else read(INSTRUCTIONS)
     if known:
-        _stop(run, [each for each in known if not (run.check_mode and each.role in _USERS_OF_SHARES)])
+        _stop(run, [each for each in known if not (run.check_mode and _stops_with_the_shares(each))])
         _undo_edits_of_shared_files(run)
         _remove_files(run, known)
         _reload(run, known)
@@ -57,6 +60,10 @@ def converge(run: Run, step: Step, leaving: list[str]) -> None:
     run.result["measured"] = [{"by_hand": text}]
     if not run.check_mode:
         report(run, [("uninstall", "ours", *_verdict(traces.copies()))], accept_staged=False)
+
+
+def _stops_with_the_shares(config: Config) -> bool:
+    return config.role in _USERS_OF_SHARES or config.path.name == trunk_service.SERVICE
 
 
 def _keep_copies(run: Run, configs: list[Config]) -> None:
