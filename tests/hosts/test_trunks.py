@@ -8,6 +8,7 @@ import pytest
 
 from ansible_collections.mountwright.storage.plugins.module_utils.core import packing
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
+from ansible_collections.mountwright.storage.plugins.module_utils.core.files import OwnedFiles
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.host.mount_table import mounted_at
 from ansible_collections.mountwright.storage.plugins.module_utils.net import nfs_sessions, trunk_service
@@ -37,6 +38,7 @@ class Session:
 
     def mount(self, connections, more="proto=tcp"):
         self.host.mount("/shared/work", f"{A}:/work", "nfs4", f"rw,vers=4.2,addr={A},nconnect={connections},{more}")
+        OwnedFiles(Run(), "nfs_client").write(Path("/etc/systemd/system/shared-work.mount"), "[Mount]\n")
         for _ in range(connections):
             self.add(A)
         link = Path("/sys/fs/nfs", mounted_at("/shared/work").device, "nfs_state_client/switch")
@@ -123,12 +125,18 @@ def test_no_connection_goes_where_the_server_would_refuse_it(session):
     assert session.look() == (4, 4)
 
 
-@pytest.mark.parametrize("more", ["sec=sys", "sec=krb5"])
-def test_other_mounts_of_the_session_must_work_on_the_link_too(spread, more):
-    spread.refused = {f"{B}:/own"} if more == "sec=sys" else set()
-    spread.host.mount("/mnt/own", "store:/own", "nfs4", f"rw,vers=4.2,addr={A},proto=tcp,{more}")
+@pytest.mark.parametrize(("folder", "security"), [("/workshop", "sys"), ("/work", "krb5")])
+def test_a_mount_on_terms_that_are_not_ours_keeps_the_session_on_the_first_link(spread, folder, security):
+    """A trial would pass with `/workshop 192.0.2.0/24(rw) *(ro)`, and half of the writes would fail."""
+    spread.host.mount("/mnt/own", f"store:{folder}", "nfs4", f"rw,vers=4.2,addr={A},proto=tcp,sec={security}")
+    spread.watchers[0].proofs.clear()
     assert spread.look() == (8, 0)
     assert "/mnt/own" in trunks.check(TRUNK, 0)[1]
+
+
+def test_a_further_mount_of_a_share_is_spread_with_it(spread):
+    spread.host.mount("/mnt/own", "store:/work/run-1", "nfs4", f"rw,vers=4.2,addr={A},proto=tcp")
+    assert spread.look() == (4, 4)
 
 
 def test_a_link_that_answers_pings_and_has_lost_its_connections_is_tried_again(spread, monkeypatch):

@@ -11,11 +11,13 @@ import time
 from dataclasses import dataclass, field
 
 from ...core.commands import wait_until
-from ...core.files import replace
+from ...core.files import MARKER, read, replace
 from ...core.plan.nfs import Trunk
 from ...core.plan.shares import TrunkLink
 from ...core.wording import format_speed
 from ...host.mount_table import Mount
+from ...host.systemd import UNITS
+from ...host.unit_names import unit_name
 from ...net import network, nfs_transports, trunk_service
 from ...net.nfs_transports import Transport
 from . import trial_mount
@@ -30,6 +32,16 @@ class _Proof:
     sources: set[str] = field(default_factory=set)
     refusal: str | None = None
     made_at: float = field(default_factory=time.monotonic)
+
+
+def _not_of_shares(mounts: list[Mount]) -> list[Mount]:
+    """A trial cannot show that their export is as writable, or squashes as little, for another address."""
+
+    def folder(mount: Mount) -> str:
+        return f"{mount.source.partition(':')[2].rstrip('/')}/"
+
+    ours = tuple(folder(each) for each in mounts if read(UNITS / unit_name(each.path, "mount")).startswith(MARKER))
+    return [each for each in mounts if not folder(each).startswith(ours)]
 
 
 class Watcher:
@@ -65,6 +77,8 @@ class Watcher:
         if speed and needed and speed < needed:
             fix = "Check its cable, or give both links their `speed`"
             return f"at {format_speed(speed)} it would hold back the first link's {format_speed(needed)}. {fix}"
+        if foreign := _not_of_shares(mounts):
+            return f"{foreign[0].path} is not of our shares, and its export may give this link other rights"
         connected = {each.address for each in transports if each.is_connected}
         # Pings pass where RDMA does not, so a link that has lost its connections must prove itself again.
         return self._refusal(link["server"], mounts, is_suspect=bool(connected) and link["server"] not in connected)
