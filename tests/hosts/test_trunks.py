@@ -239,3 +239,26 @@ def test_uninstalling_leaves_no_connection_of_a_remaining_mount_on_a_further_lin
     spread.dead = set()
     uninstall.converge(Run(), "unmount", [])
     assert spread.addresses == [A] * 8 and trunk_service.SERVICE not in spread.host.active
+
+
+def test_a_link_that_keeps_failing_rests_unless_it_is_the_last(spread, monkeypatch):
+    """Each failure stalls every job until its connections have moved."""
+    for expected in [(4, 4), (4, 4), (8, 0)]:
+        spread.dead = {B}
+        spread.look()
+        spread.dead = set()
+        assert spread.look() == expected
+    assert "keeps failing" in trunks.check(TRUNK, 0)[1]
+    spread.dead = {A}
+    assert spread.look() == (0, 8)
+    spread.dead = set()
+    assert spread.look() == (8, 0)
+    monkeypatch.setattr(trunk_watcher, "_REST_SECONDS", -1)
+    assert spread.look() == (4, 4)
+
+
+def test_a_server_that_restarts_counts_against_no_link(spread):
+    for dead in [{A, B}, set()] * 3:
+        spread.dead = dead
+        assert spread.look() == (4, 4)
+    assert trunks.check(TRUNK, 0)[0] == "ok"

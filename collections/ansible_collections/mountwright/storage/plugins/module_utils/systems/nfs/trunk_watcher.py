@@ -23,6 +23,7 @@ from ...net.nfs_transports import Transport
 from . import trial_mount
 
 _PAUSE_SECONDS, _RETRY_SECONDS = 5, 60
+_FAILURES_BEFORE_REST, _REST_SECONDS = 3, 600
 
 
 @dataclass
@@ -32,6 +33,23 @@ class _Proof:
     sources: set[str] = field(default_factory=set)
     refusal: str | None = None
     made_at: float = field(default_factory=time.monotonic)
+
+
+@dataclass
+class _Failures:
+    """Of one link since it last worked for long. Each of them stalls all jobs until its connections have moved."""
+
+    count: int = 0
+    is_down: bool = False
+    last_down_at: float = 0
+
+    def note(self, is_down: bool) -> None:
+        if is_down:
+            self.count += not self.is_down
+            self.last_down_at = time.monotonic()
+        elif time.monotonic() - self.last_down_at > _REST_SECONDS:
+            self.count = 0
+        self.is_down = is_down
 
 
 def _not_of_shares(mounts: list[Mount]) -> list[Mount]:
@@ -49,6 +67,7 @@ class Watcher:
         self.trunk, self.first = trunk, trunk["links"][0]
         self.proofs: dict[str, _Proof] = {}
         self.obstacles: dict[str, str] = {}
+        self.failures = {link["server"]: _Failures() for link in trunk["links"]}
 
     def look(self) -> bool:
         """Whether all was as it should be."""
@@ -58,7 +77,9 @@ class Watcher:
             return True
         if not (transports := nfs_transports.transports_of(self.trunk)):
             return True
-        found = {link["server"]: self._obstacle(link, mounts, transports) for link in self.trunk["links"]}
+        silent = {link["server"] for link in self.trunk["links"] if not nfs_transports.carries_frames(link)}
+        found = {link["server"]: self._obstacle(link, silent, mounts, transports) for link in self.trunk["links"]}
+        found.update(self._resting(silent, working={address for address in found if not found[address]}))
         for address, obstacle in found.items():
             if obstacle != self.obstacles.get(address):
                 print(f"{address} is left out: {obstacle}." if obstacle else f"{address} works again.", flush=True)
@@ -67,8 +88,20 @@ class Watcher:
         # With none, the server is away, and one link is as good as another to wait on.
         return not usable or self._spread(usable, mounts[0])
 
-    def _obstacle(self, link: TrunkLink, mounts: list[Mount], transports: list[Transport]) -> str | None:
-        if not nfs_transports.carries_frames(link):
+    def _resting(self, silent: set[str], working: set[str]) -> dict[str, str]:
+        if silent != self.failures.keys():  # or it is the server that is away
+            for address, failures in self.failures.items():
+                failures.note(address in silent)
+        flapping = {address for address in working if self.failures[address].count >= _FAILURES_BEFORE_REST}
+        why = (
+            f"it keeps failing, and is used again after {_REST_SECONDS // 60} minutes without a fault. Check the cable"
+        )
+        return dict.fromkeys(flapping, why) if working - flapping else {}
+
+    def _obstacle(
+        self, link: TrunkLink, silent: set[str], mounts: list[Mount], transports: list[Transport]
+    ) -> str | None:
+        if link["server"] in silent:
             self.proofs.pop(link["server"], None)
             return f"it does not answer a ping of {link['mtu']} bytes. Check the cable, the VLAN and the MTU"
         if link is self.first:
