@@ -262,3 +262,12 @@ def test_a_server_that_restarts_counts_against_no_link(spread):
         spread.dead = dead
         assert spread.look() == (4, 4)
     assert trunks.check(TRUNK, 0)[0] == "ok"
+
+
+def test_a_link_whose_connections_do_not_come_up_is_not_green(spread):
+    """Pings pass where RDMA or the NFS port does not. An idle connection is closed, which is no fault."""
+    for state, status in [("BOUND", "ok"), ("LOCKED CONNECTING BOUND", "warning")]:
+        for path in SWITCH.glob("*/dstaddr"):
+            if B in path.read_text():
+                path.with_name("xprt_state").write_text(f"state= {state}\n")
+        assert trunks.check(TRUNK, 0)[0] == status

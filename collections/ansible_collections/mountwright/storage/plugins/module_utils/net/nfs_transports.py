@@ -29,6 +29,7 @@ class Transport:
     is_main: bool
     """The one that recovers the session, and whose address the mount table shows. Known only while it is connected."""
     is_connected: bool
+    is_connecting: bool
     is_offline: bool
     """The kernel sets aside those to further addresses when it resets a session, and may not take them back."""
 
@@ -75,7 +76,9 @@ def _transports_in(switch: Path) -> list[Transport]:
     for folder in sorted(switch.glob("xprt-*")):
         state, is_main = _attribute(folder / "xprt_state"), "main_xprt=1" in _attribute(folder / "xprt_info")
         if address := _attribute(folder / "dstaddr"):
-            found.append(Transport(folder, address, is_main, "CONNECTED" in state, "OFFLINE" in state))
+            found.append(
+                Transport(folder, address, is_main, "CONNECTED" in state, "CONNECTING" in state, "OFFLINE" in state)
+            )
     return found
 
 

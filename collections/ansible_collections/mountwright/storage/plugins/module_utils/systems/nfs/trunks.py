@@ -105,6 +105,13 @@ def _is_spread(trunk: Trunk) -> bool:
     return len(at_work) >= len(addresses) and not nfs_transports.moves(at_work, addresses)
 
 
+def _unconnected(trunk: Trunk) -> list[str]:
+    """Addresses to which connections are tried, and none is up."""
+    transports = nfs_transports.transports_of(trunk)
+    tried = {each.address for each in transports if each.is_connecting}
+    return sorted(tried - {each.address for each in transports if each.is_connected})
+
+
 def _lacks_room(trunk: Trunk) -> bool:
     return any(nfs_state.lacks_room(mount, len(trunk["links"])) for mount in nfs_transports.mounts_on(trunk))
 
@@ -136,4 +143,6 @@ def check(trunk: Trunk, patience: int) -> Verdict:
         return "warning", f"Connections: {spread}. {fix}"
     if not _is_spread(trunk):
         return "warning", f"Connections: {spread}, which is uneven. See `journalctl -u {SERVICE}`."
+    if not wait_until(lambda: not _unconnected(trunk), patience) and (stuck := _unconnected(trunk)):
+        return "warning", f"Connections: {spread}. None to {stuck[0]} comes up. Check that server's NFS listener."
     return "ok", f"connections: {spread}"
