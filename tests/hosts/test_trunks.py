@@ -69,6 +69,7 @@ class Session:
         Path(path).write_text(self.host.stdin)
 
     def _mount_briefly(self, *words):
+        assert "--propagation=slave" in words, "it would hold every share, and be taken for a container"
         source, _, options = words[-3:]
         if source in self.refused:
             return failing("access denied by server")

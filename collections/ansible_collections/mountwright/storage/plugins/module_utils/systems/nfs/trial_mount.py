@@ -74,7 +74,19 @@ def _mount_briefly(address: str, like: Mount, version: str) -> dict[str, str]:
     source = f"{address}:{like.source.partition(':')[2]}"
     # In /run, which has room when the disk has none.
     with tempfile.TemporaryDirectory(prefix="mountwright-", dir="/run") as folder:
-        words = ["unshare", "--mount", "sh", "-ec", _MOUNT_BRIEFLY, "sh", source, folder, options]
+        # As a slave, so that its copy of a share goes when the host unmounts that.
+        words = [
+            "unshare",
+            "--mount",
+            "--propagation=slave",
+            "sh",
+            "-ec",
+            _MOUNT_BRIEFLY,
+            "sh",
+            source,
+            folder,
+            options,
+        ]
         try:
             done = execute(*words, seconds=30, check=False)
         except TimedOut:
