@@ -12,7 +12,7 @@
     - name: NFS mounts
       ansible.builtin.import_role:
         name: mountwright.storage.nfs_client
-        rolespec_validate: false
+        tasks_from: converge
       tags: [mounts]
       vars:
         nfs_client_mounts: "{{ planned.mounts | selectattr('type', 'eq', 'nfs') | list + planned.snapshot_mounts }}"

@@ -12,7 +12,7 @@
     - name: Leavers are shut out
       ansible.builtin.import_role:
         name: mountwright.storage.people
-        rolespec_validate: false
+        tasks_from: converge
       tags: [people]
       when: planned.directory is none
       vars:

@@ -10,7 +10,7 @@
     - name: Storage links
       ansible.builtin.import_role:
         name: mountwright.storage.storage_links
-        rolespec_validate: false
+        tasks_from: converge
       tags: [links]
       vars:
         storage_links_list: "{{ planned.links }}"
@@ -20,7 +20,7 @@
     - name: RoCE
       ansible.builtin.import_role:
         name: mountwright.storage.roce
-        rolespec_validate: false
+        tasks_from: converge
       tags: [links]
       vars:
         roce_nics: "{{ planned.roce }}"

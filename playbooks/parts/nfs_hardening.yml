@@ -10,7 +10,7 @@
     - name: NFS hardening
       ansible.builtin.import_role:
         name: mountwright.storage.nfs_hardening
-        rolespec_validate: false
+        tasks_from: converge
       tags: [links, shares, mounts]
       # retire.yml undoes it, once the servers have let the desktop go.
       when: not planned.retired or planned.nfs_server is not none

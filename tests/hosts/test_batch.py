@@ -111,13 +111,11 @@ def is_batched(task):
 
 def test_batched_roles_have_only_tasks_that_can_wait():
     """Any other keyword, such as `register` or `check_mode`, would not reach the batch."""
-    roles = [
-        task["ansible.builtin.import_role"]["name"] for part in PARTS for task in tasks_of(part) if is_batched(task)
-    ]
+    roles = [task["ansible.builtin.import_role"] for part in PARTS for task in tasks_of(part) if is_batched(task)]
     assert len(roles) >= 5
     for role in roles:
-        preflight, *others = yaml.safe_load((ROOT / f"roles/{role.rpartition('.')[2]}/tasks/main.yml").read_text())
-        for task in others if preflight.get("when") == "preflight_machine is undefined" else [preflight, *others]:
+        tasks = ROOT / "roles" / role["name"].rpartition(".")[2] / "tasks" / f"{role.get('tasks_from', 'main')}.yml"
+        for task in yaml.safe_load(tasks.read_text()):
             [action] = task.keys() - {"name", "when", "vars", "timeout"}
             assert action.removeprefix("mountwright.storage.") in CONVERGERS, task["name"]
 

@@ -18,10 +18,10 @@
     files:
       mountwright-collect.service: "{{ lookup('ansible.builtin.file', 'collect.service', rstrip=false) }}"
       mountwright-collect.timer: "{{ lookup('ansible.builtin.file', 'collect.timer', rstrip=false) }}"
-      mountwright-exporter.service: "{{ lookup('ansible.builtin.template', 'exporter.service.j2') if __monitoring_exporter else '' }}"
-      mountwright-prometheus.service: "{{ lookup('ansible.builtin.template', 'prometheus.service.j2') if __monitoring_server else '' }}"
-      mountwright-alertmanager.service: "{{ lookup('ansible.builtin.template', 'alertmanager.service.j2') if __monitoring_notifications else '' }}"
-      prometheus.yml: "{{ lookup('ansible.builtin.template', 'prometheus.yml.j2') if __monitoring_server else '' }}"
+      mountwright-exporter.service: "{{ lookup('mountwright.storage.template', 'exporter.service.j2') if __monitoring_exporter else '' }}"
+      mountwright-prometheus.service: "{{ lookup('mountwright.storage.template', 'prometheus.service.j2') if __monitoring_server else '' }}"
+      mountwright-alertmanager.service: "{{ lookup('mountwright.storage.template', 'alertmanager.service.j2') if __monitoring_notifications else '' }}"
+      prometheus.yml: "{{ lookup('mountwright.storage.template', 'prometheus.yml.j2') if __monitoring_server else '' }}"
       targets.yml: "{{ __monitoring_server.targets | to_nice_json if __monitoring_server else '' }}"
       rules.yml: "{{ lookup('ansible.builtin.file', 'rules.yml', rstrip=false) if __monitoring_server else '' }}"
   vars:

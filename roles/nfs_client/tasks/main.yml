@@ -6,18 +6,5 @@
     preflight_staged: "{{ nfs_client_staged }}"
   when: preflight_machine is undefined
 
-- name: The NFS client is installed
-  mountwright.storage.packages:
-    names: "{{ __nfs_client_packages + (__nfs_client_rdma_packages if __nfs_client_uses_rdma else []) }}"
-    start_services: "{{ not nfs_client_staged }}"
-  when: nfs_client_mounts | length > 0
-  timeout: 3000
-
-- name: Shares are mounted as planned
-  mountwright.storage.nfs_mounts:
-    mounts: >-
-      {{ query('mountwright.storage.with_files', __nfs_client_mounts, name='mount', templates=__nfs_client_templates) }}
-    inodes: "{{ nfs_client_inodes }}"
-    host: "{{ inventory_hostname }}"
-    staged: "{{ nfs_client_staged }}"
-  timeout: 3600
+- name: NFS mounts
+  ansible.builtin.import_tasks: converge.yml

@@ -6,26 +6,5 @@
     preflight_staged: "{{ storage_links_staged }}"
   when: preflight_machine is undefined
 
-- name: Network tools are installed
-  mountwright.storage.packages:
-    names: "{{ __storage_links_packages + (__storage_links_managing_packages if storage_links_list | selectattr('managed') else []) }}"
-  when: storage_links_list | length > 0
-  timeout: 3000
-
-- name: Storage links are up
-  mountwright.storage.links:
-    links: "{{ storage_links_list }}"
-    text: "{{ lookup('mountwright.storage.template', 'netplan.yaml.j2') }}"
-    renderer: "{{ preflight_machine.renderer }}"
-    host: "{{ inventory_hostname }}"
-    staged: "{{ storage_links_staged }}"
-  timeout: 900
-
-- name: Boot does not wait for a link that nothing requires
-  mountwright.storage.owned_files:
-    role: storage_links
-    files:
-      /etc/systemd/system/systemd-networkd-wait-online.service.d/mountwright.conf: >-
-        {{ lookup('ansible.builtin.file', 'wait-online.conf', rstrip=false) if storage_links_list | selectattr('managed') else '' }}
-  when: preflight_machine.system == 'debian-12'
-  timeout: 300
+- name: Storage links
+  ansible.builtin.import_tasks: converge.yml
