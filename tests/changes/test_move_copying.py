@@ -1,22 +1,28 @@
 """The two ends of a move, on real folders with the real rsync."""
 
+import fcntl
 import os
 import shutil
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
 import moves
+from ansible_collections.mountwright.storage.plugins.module_utils.audit import blind_spots
 from ansible_collections.mountwright.storage.plugins.module_utils.backup import origin
 from ansible_collections.mountwright.storage.plugins.module_utils.changes.moving import (
     checks,
     local_writers,
+    old_copies,
     source,
     steps,
 )
 from ansible_collections.mountwright.storage.plugins.module_utils.core.commands import execute
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
+from ansible_collections.mountwright.storage.plugins.module_utils.core.files import read
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.host.mount_table import parse_mountinfo
 from ansible_collections.mountwright.storage.plugins.module_utils.shares import served
@@ -56,6 +62,41 @@ def test_all_survives_and_the_old_copy_stays_until_it_is_named(move):
     steps.tend_old_copies(Run(), "work", volumes, kept.name)
     assert not kept.exists()
     assert described(move.new) == before
+
+
+@contextmanager
+def delegated(path, monkeypatch, on_recall):
+    """With a lease that is real, but for its name in /proc/locks. Its holder is told by a signal."""
+
+    def give_back(*_):
+        on_recall()
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+
+    monkeypatch.setattr(blind_spots, "read", lambda name: read(name).replace("LEASE", "DELEG"))
+    before = signal.signal(signal.SIGIO, give_back)
+    try:
+        with path.open() as file:
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            yield
+    finally:
+        signal.signal(signal.SIGIO, before)
+
+
+def test_delegations_are_recalled_while_their_holders_can_still_flush_and_return_them(move, monkeypatch):
+    move.copy()
+    was_exported = []
+    with delegated(move.old / "log", monkeypatch, lambda: was_exported.append(bool(exports.live_table()))):
+        move.take("fence")
+    assert was_exported == [True]
+
+
+def test_a_delegation_that_does_not_come_back_keeps_the_share_where_it_is(move, monkeypatch):
+    move.copy()
+    monkeypatch.setattr(blind_spots, "delegated_on", lambda _: {(move.old / "log").stat().st_ino})
+    monkeypatch.setattr(old_copies, "RECALL_SECONDS", 0)
+    with pytest.raises(Fault, match="still holds a delegation"):
+        move.take("fence")
+    assert exports.live_table()
 
 
 def test_a_write_that_keeps_the_size_and_time_is_not_lost(move):

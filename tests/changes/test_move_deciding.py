@@ -43,6 +43,7 @@ def step(lab, found, name, client="spark-02"):
     host.write("/run/systemd/system/.keep")
     mounts = found.new_mounts[client]
     new = with_units(mounts, mounts[0]["type"])
+    lab.on(client).answer("sync", "")
     steps.take_step(Run(), name, found.route | {"wait_seconds": 0}, {}, found.pauses[client], new)
     return host
 
@@ -126,6 +127,7 @@ def test_a_client_waits_with_its_automount_armed_and_wakes_at_the_new_server(two
     host = step(two, found, "pause")
     assert "Before=shared-work.mount" in GATE.read_text()
     assert "/shared/work" not in host.mounts
+    assert host.ran[-1] == ["sync"]  # the mount of another share of the volume keeps this one's dirty pages
     assert {GATE.name, "shared-work.automount"} <= host.active
     step(two, found, "switch")
     assert "What=198.51.100.2:/srv/big/work" in Path("/etc/systemd/system/shared-work.mount").read_text()

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
-import time
 from contextlib import suppress
 from pathlib import Path
 
+from ..core.commands import wait_until
 from ..core.files import read
 from . import inodes
 
@@ -30,13 +31,12 @@ def delegated_on(device: int) -> set[int]:
     return {int(number) for major, minor, number in found if os.makedev(int(major, 16), int(minor, 16)) == device}
 
 
-def recall_delegations(root: str, device: int) -> None:
-    """Returns once no desktop holds one for a file under that folder. Jobs do not notice."""
+def recall_delegations(root: str, device: int, seconds: float = math.inf) -> bool:
+    """Whether, in that time, no desktop holds one for a file under that folder. Jobs do not notice."""
     numbers = delegated_on(device)
     held = {number: path for path, number in inodes.with_numbers(root, numbers)} if numbers else {}
     for number, path in held.items():
         # To ask for writing starts the recall, and fails. A snapshot's file refuses, so its delegation has to lapse.
         with suppress(OSError), inodes.reopened(path, number, os.O_WRONLY):
             pass
-    while held and not delegated_on(device).isdisjoint(held):
-        time.sleep(1)
+    return wait_until(lambda: not held or delegated_on(device).isdisjoint(held), seconds, pause=1)

@@ -10,7 +10,7 @@ from ...core.commands import execute, wait_until
 from ...core.faults import Fault, TimedOut, raise_all
 from ...core.files import OwnedFiles
 from ...core.run import Run
-from ...host import systemd
+from ...host import mount_table, systemd
 from ...host.automounts import Automounts
 from ...host.mount_table import mounted_at
 from ...host.mount_users import holders, other_mounts_of
@@ -76,12 +76,16 @@ def pause(run: Run, mounts: dict[str, str], seconds: int) -> None:
         execute("systemctl", "daemon-reload", seconds=120)
         execute("systemctl", "start", "--no-block", GATE.name)
 
+    devices = {mount.device for path in mounts if (mount := mounted_at(path))}
     run.do(f"make programs wait at {', '.join(mounts)}", close_gate)
     for path in mounts:
         if not wait_until(partial(_try_to_unmount, path), _UNMOUNT_SECONDS, pause=0.05):
             raise_all(_in_use(mounts))
             raise Fault(f"{path} was never idle for {_UNMOUNT_SECONDS} s. The copy is kept: run again later.")
     raise_all(_in_use(mounts))
+    # The shares of one volume have one superblock, and only the last unmount flushes that.
+    if any(mount.device in devices for mount in mount_table.mounts()):
+        execute("sync", seconds=600)
 
 
 def _try_to_unmount(path: str) -> bool:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypedDict
 
+from ...audit.blind_spots import recall_delegations
 from ...core.commands import execute
 from ...core.faults import Fault
 from ...core.records import Record
@@ -15,6 +16,9 @@ from ...core.run import Run
 from ...host.mount_table import mounts
 from ...shares import served
 from .route import Route
+
+RECALL_SECONDS = 240
+"""The server revokes a delegation that has not come back within two of its leases."""
 
 Backups = dict[str, dict[str, object]]
 
@@ -74,6 +78,8 @@ def remove(run: Run, share: str, volumes: list[str], name: str) -> None:
 
 
 def _remove(path: Path) -> None:
+    # All at once. A client cannot return one to an export that is gone, so rm would wait for each to lapse in turn.
+    recall_delegations(str(path), path.stat().st_dev, RECALL_SECONDS)
     execute("rm", "-rf", "--one-file-system", "--", str(path), seconds=7 * 86400)
     _forget(path)
 

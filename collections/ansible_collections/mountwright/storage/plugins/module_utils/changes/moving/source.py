@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from ipaddress import ip_address, ip_network
 
+from ...audit.blind_spots import recall_delegations
 from ...backup import origin
 from ...core.commands import execute, wait_until
 from ...core.faults import Fault, raise_all
@@ -141,6 +142,9 @@ def fence(run: Run, route: Route, handed: Handed) -> Handed:
         if address not in route["asked"] and _is_among(address, clients)
     )
     raise_all(f"{each}, on the server itself. Run again when it is done." for each in local_writers.of(path))
+    # A client that has another share of the volume mounted keeps its delegations, and under them unwritten data.
+    if not recall_delegations(path, os.stat(path).st_dev, old_copies.RECALL_SECONDS):
+        raise Fault(f"A client still holds a delegation in {path}, so it may have writes to send. Run again later.")
     timer = (f"--unit={_SAFETY_NET}", f"--on-active={route['pause_seconds']}", "--timer-property=AccuracySec=1")
     with _turn():
         _cancel_safety_net()
