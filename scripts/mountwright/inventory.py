@@ -15,6 +15,7 @@ from ansible.parsing.vault import VaultSecret, VaultSecretsContext, get_file_vau
 from ansible.plugins.loader import init_plugin_loader
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 from ansible.utils.context_objects import CLIArgs
+from ansible.utils.vars import load_extra_vars
 
 from mountwright.locations import COLLECTIONS
 
@@ -45,6 +46,7 @@ class InventoryOptions:
 
     def plan(self, roster_may_be_new: bool = False) -> Planned:
         context.CLIARGS = CLIArgs({"extra_vars": self.extra_vars})
+        vars(load_extra_vars).pop("extra_vars", None)  # Ansible keeps the first that a process has read
         configured = [*constants.DEFAULT_VAULT_IDENTITY_LIST, constants.DEFAULT_VAULT_PASSWORD_FILE]
         try:
             secrets = [self._secret(vault_id) for vault_id in [*filter(None, configured), *self.vault_ids]]

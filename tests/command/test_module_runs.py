@@ -11,7 +11,7 @@ from recording_python import ANSWERS
 pytestmark = pytest.mark.slow
 
 SURVEY = {"has_exported": False, "is_paused": False, "folders": {}, "planned": {}, "sessions": {}}
-SURVEY |= {name: [] for name in ("served", "export_objections", "mounts", "addresses", "leaving")}
+SURVEY |= {name: [] for name in ("served", "export_objections", "mounts", "addresses", "leaving", "trunks")}
 CONVERGED = ANSWERS | {"preflight": ANSWERS["preflight"] | {"survey": SURVEY}, "people": {}, "batch": {}, "status": {}}
 PYTHON = """#!/bin/sh
 cd "$(dirname "$0")"

@@ -15,7 +15,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.verify import 
 
 
 def ssh_keys(run):
-    logins.keep_keys(run, [{"user": "ada", "ssh_keys": ["ssh-ed25519 AAAA"]}], None)
+    logins.keep_keys(run, [{"user": "ada", "ssh_keys": ["ssh-ed25519 AAAA"]}])
 
 
 def beegfs_secret(run):
