@@ -19,7 +19,7 @@ from labdata_versions import ROOT, cost_of, labdata, make_large_files, unpack, w
 sys.path.append(str(ROOT / "tests"))
 servers = importlib.import_module("archive_servers")
 
-ROUNDS, MEBIBYTES = 3, 512
+ROUNDS, MEBIBYTES = 3, 1024
 _PLAIN = """
 daemon off; master_process off; pid {home}/pid; events {{}}
 http {{

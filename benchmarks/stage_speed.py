@@ -8,7 +8,7 @@ from statistics import median
 
 from labdata_versions import RELEASE, Cost, cost_of, labdata, make_large_files, unpack, warm
 
-ROUNDS, MEBIBYTES = 3, 512
+ROUNDS, MEBIBYTES = 3, 1024
 # The least that a copy can take if it is synced and read back. It compares and hashes nothing.
 _DISK_ALONE = """
 mkdir "$2"; cd "$1"
