@@ -66,7 +66,7 @@
       when: not ansible_check_mode and not mountwright_reboot.survey.is_finished
       timeout: 900
 
-    - name: The host reboots and answers again
+    - name: The host reboots and answers again  # noqa: no-handler
       ansible.builtin.reboot:
         # A moment later, so that the command's own result still arrives. Inhibitors were counted as jobs.
         reboot_command: /usr/bin/systemd-run --on-active=2 --timer-property=AccuracySec=1 systemctl reboot --check-inhibitors=no
