@@ -10,7 +10,8 @@ from ..module_utils.core.plan.lab import Plan
 from ..plugin_utils.core.problems import some
 from ..plugin_utils.core.ssh import NO_LOGIN, Endpoint, is_switched_off
 
-_SECONDS, _AT_ONCE = 4, 128
+_SECONDS = 4
+_AT_ONCE = 128
 
 
 def _may_be_off(host: HostPlan) -> bool:
