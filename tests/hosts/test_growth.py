@@ -227,11 +227,13 @@ def test_work_that_md_does_not_take_up_is_a_fault(host, shelf):
         grow(disks=[*DISKS, E])
 
 
-def test_spares_come_and_go_with_the_inventory(host, shelf):
+def test_a_listed_spare_is_added_and_one_that_is_not_listed_is_left_alone(host, shelf):
     assert f"add {S} to volume pool as a hot spare" in host.converge(site, spares=[S])
     assert verify()[0] == verify(spares=[S, E])[0] == "warning"
     host.converge(site, spares=[E])
-    assert (waiting(shelf), shelf.at(S).content, verify(spares=[E])[0]) == (nodes(shelf, E), None, "ok")
+    assert sorted(waiting(shelf)) == sorted(nodes(shelf, S, E)) and shelf.at(S).content
+    site(run := Run(), spares=[E])
+    assert "is not in the inventory, and stays" in " ".join(run.warnings)
 
 
 def test_a_dead_spare_stops_no_run(shelf):

@@ -27,9 +27,12 @@ def converge(run: Run, survey: Survey) -> None:
     if whole and (whole.is_reshaping or survey.is_growing()):
         return  # md would take a spare for one of the new disks
     listed = {disk.node for disk in survey.every_disk}
-    for node in sorted(set(whole.idle) - listed) if whole else ():
-        change = f"release {node}, which is no longer a hot spare of volume {survey.name}"
-        run.do(change, partial(membership.release_spare, survey, node))
+    if whole:
+        for node in sorted(set(whole.idle) - listed):
+            run.warn(
+                f"Hot spare {node} of volume {survey.name} is not in the inventory, and stays. Add it to `spares`, "
+                f"or run `mdadm {whole.device} --remove /dev/{node}` and `mdadm --zero-superblock /dev/{node}`."
+            )
     for disk in _to_add(survey):
         add(run, survey, disk)
 
