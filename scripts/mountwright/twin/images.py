@@ -130,7 +130,6 @@ def _bootstrap_debian(image: str, packages: list[str], script: str, archive: Pat
     system, architecture = system_and_architecture(image)
     if is_foreign(image):
         _require_emulation(architecture)
-    proxies = run(["apt-config", "dump", "Acquire::http::Proxy", "Acquire::https::Proxy"]).splitlines()
     run(
         [
             "mmdebstrap",
@@ -139,15 +138,12 @@ def _bootstrap_debian(image: str, packages: list[str], script: str, archive: Pat
             "--skip=cleanup/apt",
             f"--include={','.join(packages)}",
             "--dpkgopt=force-unsafe-io",
-            *(f"--aptopt={setting}" for setting in proxies),
             f"--essential-hook={_SMALL_INITRAMFS}",
             '--customize-hook=rm -f "$1"/var/cache/apt/archives/*.deb',
             f'--customize-hook=APT_CONFIG="$MMDEBSTRAP_APT_CONFIG" {_download_command()}',
             *(f"--customize-hook=copy-in {shlex.quote(path)} /tmp" for path in files),
             f'--customize-hook=chroot "$1" sh -c {shlex.quote(script)}',
-            DEBIAN_RELEASES[system],
-            archive,
-            *_debian_mirror(),
+            *debian_source(system, archive),
         ],
         seconds=_FOREIGN_BUILD_SECONDS if is_foreign(image) else BUILD_SECONDS,
     )
@@ -163,9 +159,11 @@ def _require_emulation(architecture: str) -> None:
         )
 
 
-def _debian_mirror() -> list[str]:
-    """This machine's Debian mirror; with none, as on Ubuntu, mmdebstrap uses its own default."""
-    return run(["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]).split()[:1]
+def debian_source(system: str, archive: Path) -> list[str]:
+    """mmdebstrap's last arguments, with this machine's proxies and mirror. With none, as on Ubuntu, it uses its own."""
+    proxies = run(["apt-config", "dump", "Acquire::http::Proxy", "Acquire::https::Proxy"]).splitlines()
+    mirror = run(["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]).split()[:1]
+    return [*(f"--aptopt={setting}" for setting in proxies), DEBIAN_RELEASES[system], str(archive), *mirror]
 
 
 def _extend_registry_image(image: str, packages: list[str], script: str, archive: Path) -> None:

@@ -7,16 +7,18 @@ import os
 import select
 import shutil
 import signal
+import socket
 import subprocess
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import BinaryIO, TypeVar
 
 from .faults import Fault, TimedOut
 
 _PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+_PARTING_SECONDS = 20
 _Result = TypeVar("_Result")
 
 
@@ -39,6 +41,15 @@ def _in_memory() -> BinaryIO:
     return os.fdopen(os.memfd_create("stream"), "w+b")
 
 
+def _environment() -> dict[str, str]:
+    return {**os.environ, "PATH": _PATH, "LC_ALL": "C.UTF-8", "LANGUAGE": ""}
+
+
+def _require(program: str) -> None:
+    if not installed(program):
+        raise Fault(f"{program} is not installed. Run site.yml on this host, without --check.")
+
+
 def execute(
     *words: str,
     seconds: int = 60,
@@ -47,8 +58,7 @@ def execute(
     stdin: str = "",
     cwd: str = "/",
 ) -> Output:
-    if not installed(words[0]):
-        raise Fault(f"{words[0]} is not installed. Run site.yml on this host, without --check.")
+    _require(words[0])
     # Files, not pipes: a child that is stuck on a dead mount would hold a pipe, and with it the run, open.
     # They stay in memory, since the input may be a password and the output a key.
     with _in_memory() as text, _in_memory() as errors, _in_memory() as given:
@@ -60,7 +70,7 @@ def execute(
             stdout=text,
             stderr=errors,
             cwd=cwd,
-            env={**os.environ, "PATH": _PATH, "LC_ALL": "C.UTF-8", "LANGUAGE": "", **(env or {})},
+            env={**_environment(), **(env or {})},
             start_new_session=True,
         )
         try:
@@ -75,6 +85,53 @@ def execute(
     if check and code:
         raise Fault(f"`{' '.join(words)}` failed: {output.complaint}")
     return output
+
+
+class Conversation:
+    """With a program that answers each line with one line."""
+
+    def __init__(self, line: socket.socket, errors: BinaryIO) -> None:
+        self._line, self._errors = line, errors
+        self._is_out_of_step = False
+
+    def ask(self, question: str, what: str, seconds: int) -> str:
+        if self._is_out_of_step:
+            raise TimedOut(f"{what} was not tried, since an earlier command has not finished.")
+        self._line.settimeout(seconds)
+        try:
+            self._line.sendall(f"{question}\n".encode())
+            with self._line.makefile(encoding="utf-8") as answers:
+                answer = answers.readline()
+        except socket.timeout:
+            self._is_out_of_step = True
+            raise TimedOut(f"{what} did not finish in {seconds} s.") from None
+        except ConnectionError:
+            answer = ""
+        if not answer:
+            self._errors.seek(0)
+            last_words = self._errors.read().decode(errors="replace").strip().splitlines()[-1:]
+            raise Fault(f"{what} failed: {''.join(last_words) or 'it ended without a word.'}")
+        return answer
+
+
+@contextmanager
+def conversation(*words: str) -> Iterator[Conversation]:
+    """The program should end with its input. One that does not is told to, and then left."""
+    _require(words[0])
+    ours, theirs = socket.socketpair()
+    with _in_memory() as errors:
+        with theirs:
+            child = subprocess.Popen(
+                words, stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=errors, cwd="/", env=_environment()
+            )
+        try:
+            yield Conversation(ours, errors)
+        finally:
+            ours.close()
+            try:
+                child.wait(_PARTING_SECONDS)
+            except subprocess.TimeoutExpired:
+                child.terminate()
 
 
 def within(seconds: float, what: str, function: Callable[[], _Result]) -> _Result:

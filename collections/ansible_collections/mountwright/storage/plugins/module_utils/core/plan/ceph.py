@@ -1,0 +1,66 @@
+"""Ceph as a whole, and each host's end of it."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict
+
+from .shares import Folder
+
+FailureDomain = Literal["host", "osd"]
+
+
+class CephImage(TypedDict):
+    name: str
+    file: str | None
+    """On the controller. Without it, hosts pull `name`."""
+
+
+class CephServer(TypedDict):
+    address: str
+    services: list[str]
+    """Of `mon`, `mgr`, `mds` and `rgw`. A monitor's host also has the administrator's key."""
+    disks: list[str]
+    """Each is one OSD."""
+
+
+class Redundancy(TypedDict):
+    """With `erasure`, `size` is its data and parity chunks together."""
+
+    size: int
+    min_size: int
+    erasure: ErasureProfile | None
+
+
+class ErasureProfile(TypedDict):
+    data: int
+    parity: int
+
+
+class CephFolder(Folder):
+    """A subvolume. `path` is where the keepers see it, less the UUID that Ceph adds."""
+
+
+class CephCluster(TypedDict):
+    network: str
+    subnet: str
+    cluster_subnet: str | None
+    """For the OSDs' own traffic."""
+    image: CephImage
+    servers: dict[str, CephServer]
+    monitors: list[str]
+    """Their hosts. Those also mount all of CephFS, to keep people's folders, and for backups and moves."""
+    failure_domain: FailureDomain
+    replicated: Redundancy
+    """Of all metadata, and of data unless `data` differs."""
+    data: Redundancy
+    config: dict[str, dict[str, str]]
+    """Ceph's own options, by section."""
+    usable_bytes: int | None
+    folders: list[CephFolder]
+    clients: list[str]
+    staged: bool
+
+
+class CephHost(TypedDict):
+    device: str
+    address: str

@@ -1,0 +1,32 @@
+---
+all:
+  vars:
+    lab_networks:
+      storage: {subnet: 192.0.2.0/24, mtu: 9000}
+    lab_links: [{interface: enp1s0f0np0, network: storage}]
+    lab_people: {roster: group_vars/all/people.csv, groups: {vision: 30001}}
+    lab_ceph:
+      # create.yml links it to the image that molecule/ceph_image.py builds.
+      image: {name: "localhost/ceph-for-tests:18", file: ceph-image.tar}
+      s3:
+        buckets: {datasets: {versioning: true}, private: {}}
+        users:
+          curator: {write: [datasets]}
+          trainer: {read: [datasets]}
+      rbd:
+        machines:
+          images: {first-disk: 64 MiB}
+    lab_shares:
+      work: {type: cephfs, mount: /shared/work, access: read-write, group: vision, mode: "2770", quota: 64 MiB}
+      people: {type: cephfs, mount: /shared/people, per_user: true, user_quota: 16 MiB}
+      models: {type: cephfs, mount: /shared/models, writers: [spark-02]}
+  children:
+    ceph_servers:
+      hosts:
+        ceph-1: {lab_drives: [/dev/disk/by-id/nvme-A]}
+        ceph-2: {lab_drives: [/dev/disk/by-id/nvme-B]}
+        ceph-3: {lab_drives: [/dev/disk/by-id/nvme-C]}
+    clients:
+      hosts:
+        spark-02:
+        spark-03:
