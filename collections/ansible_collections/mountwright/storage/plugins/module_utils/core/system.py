@@ -33,6 +33,7 @@ class Transports:
     """From a mount's planned options."""
     live: Callable[[dict[str, str]], str | None]
     """From the options that the kernel shows for it."""
+    mount_type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class System:
     """Its functions are called on every host, also on those that have no part in it."""
 
     name: str
-    """Also the `type` of its mounts."""
+    """Also the `type` of its mounts, unless `transports` names another."""
     checks: Callable[[HostPlan, ClustersForHosts, Roster | None], Iterable[Check]]
     """Without a roster, only those that are quick and write nothing."""
     metrics: Callable[[HostPlan, ClustersForHosts], Iterable[Sample]]

@@ -6,12 +6,14 @@ from ..core.plan.shares import Mount
 from ..core.system import System, Transports
 from ..systems.archive.entry import SYSTEM as ARCHIVE
 from ..systems.beegfs.entry import SYSTEM as BEEGFS
+from ..systems.ceph.entry import SYSTEM as CEPH
 from ..systems.minio.entry import SYSTEM as MINIO
 from ..systems.nfs.entry import SYSTEM as NFS
 
-SYSTEMS: tuple[System, ...] = (NFS, BEEGFS, MINIO, ARCHIVE)
+SYSTEMS: tuple[System, ...] = (NFS, BEEGFS, CEPH, MINIO, ARCHIVE)
 """In the order of their checks."""
 
 
 def transports_of(mount: Mount) -> Transports:
-    return next(each.transports for each in SYSTEMS if each.name == mount["type"] and each.transports)
+    by_type = {each.transports.mount_type or each.name: each.transports for each in SYSTEMS if each.transports}
+    return by_type[mount["type"]]

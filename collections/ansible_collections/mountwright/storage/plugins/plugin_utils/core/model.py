@@ -155,7 +155,7 @@ class Share(Entry):
     """The folder's mode. A new folder gets `2775` if clients write to it and it has a `group`. Otherwise a
     read-only share gets `0755`, and a read-write one `1777`: all may add files, and nobody may remove another's."""
     type: Annotated[shares.ShareType, BeforeValidator(read.one_of(*get_args(shares.ShareType)))] = "nfs"
-    """`nfs`, or `beegfs` in place of `server` and `volume`."""
+    """`nfs`, or `beegfs` or `cephfs` in place of `server` and `volume`."""
     security: Annotated[str, BeforeValidator(read.one_of(*SECURITY))] = "sys"
     """`sys` believes a client's user numbers. `krb5` asks for a ticket, `krb5i` also signs, and `krb5p` also
     encrypts. See [Security](security.md)."""

@@ -41,6 +41,8 @@ class DiskUser:
     """Whether its servers have `lab_volumes` or `lab_drives`."""
     has_expendable_drives: bool = False
     """Whether a server goes on without one."""
+    has_raw_drives: bool = False
+    """Whether it takes them as they are. They are then in its own part of the plan, and nothing else touches them."""
 
     def servers(self, lab: Lab) -> set[str]:
         return {host for group in self.groups for host in lab.group(group)}
@@ -85,9 +87,13 @@ def plan_drives(lab: Lab, systems: Sequence[DiskUser], volumes: Volumes, claims:
             name, mount = f"drive-{slot}", drive_mount(slot, drive)
             volume = Volume(mount=mount, device=drive.disk, existing=drive.disk is None)
             check = _VolumeCheck(host.name, name, volume, problems, f"lab_drives.{slot}")
-            if name in host.volumes:
-                check.refuse("", "a volume has the name that this drive needs", "Rename the volume.", name)
-            check.mount_point({**volumes.get(host.name, {}), **own})
+            if not users[0].has_raw_drives:
+                if name in host.volumes:
+                    check.refuse("", "a volume has the name that this drive needs", "Rename the volume.", name)
+                check.mount_point({**volumes.get(host.name, {}), **own})
+            elif drive.mounted:
+                reason = f"{users[0].title} takes a whole disk with no filesystem"
+                check.refuse("", reason, "Name the disk by its link in /dev/disk/by-id/.", drive.mounted)
             check.disks_are_its_own(claims)
             own[name] = {**_filesystem(volume), "slot": slot, "expendable": users[0].has_expendable_drives}
     return drives

@@ -32,7 +32,10 @@ def plan_storage(lab: Lab, systems: Sequence[System], people: list[Person], prob
         clusters.update(parts[-1].cluster)
     servers = {host for system in systems for host in system.servers(lab)}
     names = sorted({*servers, *lab.group("clients")})
-    return Storage(ground, parts, clusters, {name: _host(lab, name, name in servers, ground, parts) for name in names})
+    hosts = {name: _host(lab, name, name in servers, ground, parts) for name in names}
+    for name in {host for system in systems if system.has_raw_drives for host in system.servers(lab)}:
+        hosts[name]["drives"] = {}
+    return Storage(ground, parts, clusters, hosts)
 
 
 def _ground(lab: Lab, systems: Sequence[System], people: list[Person], problems: Problems) -> Ground:

@@ -21,6 +21,7 @@ class CephServer(TypedDict):
     """Of `mon`, `mgr`, `mds` and `rgw`. A monitor's host also has the administrator's key."""
     disks: list[str]
     """Each is one OSD."""
+    raw_bytes: int | None
 
 
 class Redundancy(TypedDict):
@@ -49,6 +50,10 @@ class CephCluster(TypedDict):
     servers: dict[str, CephServer]
     monitors: list[str]
     """Their hosts. Those also mount all of CephFS, to keep people's folders, and for backups and moves."""
+    has_named_monitors: bool
+    """Whether the inventory lists them. Otherwise they are the first by name, which a new host can upset."""
+    encrypts_disks: bool
+    """Whether new OSDs get Ceph's own dm-crypt."""
     failure_domain: FailureDomain
     replicated: Redundancy
     """Of all metadata, and of data unless `data` differs."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, TypedDict, Union
 
 Access = Literal["read-only", "read-write"]
-ShareType = Literal["nfs", "beegfs"]
+ShareType = Literal["nfs", "beegfs", "cephfs"]
 Transport = Literal["rdma", "tcp"]
 
 
@@ -71,4 +71,11 @@ class BeegfsMount(_Mount):
     """Whether the host waits for a licence."""
 
 
-Mount = Union[NfsMount, BeegfsMount]
+class CephMount(_Mount):
+    """`source` is its subvolume's path in CephFS, less the UUID that Ceph adds. `options` name no monitor or key."""
+
+    type: Literal["cephfs"]
+    quota_bytes: int | None
+
+
+Mount = Union[NfsMount, BeegfsMount, CephMount]

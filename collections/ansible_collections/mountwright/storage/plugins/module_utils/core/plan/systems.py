@@ -7,6 +7,7 @@ from typing import TypedDict
 from .absent import Absent
 from .archive import ArchiveCluster, ArchiveServer
 from .beegfs import BeegfsCluster, BeegfsHost
+from .ceph import CephCluster, CephHost
 from .minio import MinioClient, MinioCluster, NoMinio
 from .nfs import Export, NfsServer
 from .shares import Folder, NfsMount
@@ -18,6 +19,7 @@ class ClustersForHosts(TypedDict):
 
     minio: MinioCluster | NoMinio
     beegfs: BeegfsCluster | Absent
+    ceph: CephCluster | Absent
 
 
 class Clusters(ClustersForHosts):
@@ -29,11 +31,12 @@ class Clusters(ClustersForHosts):
 class SomeClusters(TypedDict, total=False):
     minio: MinioCluster | NoMinio
     beegfs: BeegfsCluster | Absent
+    ceph: CephCluster | Absent
     archive: ArchiveCluster | Absent
 
 
 def no_clusters() -> Clusters:
-    return {"minio": {"pools": [], "servers": {}}, "beegfs": Absent(), "archive": Absent()}
+    return {"minio": {"pools": [], "servers": {}}, "beegfs": Absent(), "ceph": Absent(), "archive": Absent()}
 
 
 class Duties(TypedDict):
@@ -41,6 +44,7 @@ class Duties(TypedDict):
 
     minio_client: MinioClient | None
     beegfs: BeegfsHost | None
+    ceph: CephHost | None
     archive: ArchiveServer | None
     folders: list[Folder]
     exports: list[Export]
@@ -52,6 +56,7 @@ class Duties(TypedDict):
 class SomeDuties(TypedDict, total=False):
     minio_client: MinioClient | None
     beegfs: BeegfsHost | None
+    ceph: CephHost | None
     archive: ArchiveServer | None
     folders: list[Folder]
     exports: list[Export]
@@ -64,6 +69,7 @@ def no_duties() -> Duties:
     return {
         "minio_client": None,
         "beegfs": None,
+        "ceph": None,
         "archive": None,
         "folders": [],
         "exports": [],

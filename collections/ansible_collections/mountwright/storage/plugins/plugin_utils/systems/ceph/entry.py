@@ -1,0 +1,32 @@
+"""Ceph in the controller's list of storage systems."""
+
+from ....module_utils.core.plan.lab import Plan
+from ...ground.system import Reference, Shares, System, Variables
+from . import settings
+from .planning import plan_ceph, usable_bytes
+from .shares import place_share
+from .tables import tables
+
+
+def _servers(plan: Plan, share: str) -> list[str]:
+    if (cluster := plan["ceph"]) and any(folder["share"] == share for folder in cluster["folders"]):
+        return list(cluster["servers"])
+    return []
+
+
+SYSTEM = System(
+    name="ceph",
+    title="Ceph",
+    groups=(settings.GROUP,),
+    disks="drives",
+    has_raw_drives=True,
+    variables=Variables(of_lab=("lab_ceph",)),
+    reference=(
+        Reference("lab_ceph", "Set on `all`. See [Ceph](ceph.md).", settings.Ceph),
+        Reference("lab_ceph.image", "A name alone is short for `name`.", settings.Image),
+    ),
+    shares=Shares("cephfs", place_share, _servers),
+    plan=plan_ceph,
+    tables=tables,
+    usable_bytes=usable_bytes,
+)
