@@ -23,9 +23,15 @@ all:
   children:
     ceph_servers:
       hosts:
-        ceph-1: {lab_drives: [/dev/disk/by-id/nvme-A]}
-        ceph-2: {lab_drives: [/dev/disk/by-id/nvme-B]}
-        ceph-3: {lab_drives: [/dev/disk/by-id/nvme-C]}
+        ceph-1:
+          lab_links: [{interface: enp1s0f0np0, network: storage, address: 192.0.2.1}]
+          lab_drives: [/dev/disk/by-id/nvme-A]
+        ceph-2:
+          lab_links: [{interface: enp1s0f0np0, network: storage, address: 192.0.2.2}]
+          lab_drives: [/dev/disk/by-id/nvme-B]
+        ceph-3:
+          lab_links: [{interface: enp1s0f0np0, network: storage, address: 192.0.2.3}]
+          lab_drives: [/dev/disk/by-id/nvme-C]
     clients:
       hosts:
         spark-02:
