@@ -1,0 +1,2 @@
+---
+__ceph_client_tools: [ceph-common, kmod]
