@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
 from ansible_collections.mountwright.storage.plugins.module_utils.core.files import read
+from ansible_collections.mountwright.storage.plugins.module_utils.s3 import client
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.minio import (
     api,
-    client,
     health,
     service,
     staging,

@@ -11,7 +11,8 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.faults im
 from ansible_collections.mountwright.storage.plugins.module_utils.core.files import CHECKSUMS, read
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.core.verdicts import verdict_of
-from ansible_collections.mountwright.storage.plugins.module_utils.systems.minio import client, health
+from ansible_collections.mountwright.storage.plugins.module_utils.s3 import client
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.minio import api, health
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.minio.entry import SYSTEM
 from stand_in_debian import judged
 from stand_in_minio import FOLDER, SERVICE, StandInMinio
@@ -309,7 +310,7 @@ def test_a_client_finds_and_trusts_the_store_until_it_leaves(fresh):
 def test_a_client_tries_every_server_by_the_name(fresh):
     def verdict():
         fresh.on("spark-01")
-        return verdict_of(lambda: client.check(fresh.plan["hosts"]["spark-01"]["minio_client"]))
+        return verdict_of(lambda: client.check(fresh.plan["hosts"]["spark-01"]["minio_client"], api.complaint_of))
 
     assert "does not name https://s3.lab.internal:9000" in verdict()[1]
     fresh.run(fresh.client)

@@ -21,7 +21,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.faults im
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.host import tls
 from ansible_collections.mountwright.storage.plugins.module_utils.host.hosts_file import with_entries
-from ansible_collections.mountwright.storage.plugins.module_utils.systems.minio.api import signed_headers
+from ansible_collections.mountwright.storage.plugins.module_utils.s3.http import signed_headers
 from ansible_collections.mountwright.storage.plugins.plugin_utils.secrets import certificates
 from ansible_collections.mountwright.storage.plugins.plugin_utils.secrets.kept_secrets import KeptSecrets
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.minio import logins

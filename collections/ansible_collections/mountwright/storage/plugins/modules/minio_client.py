@@ -24,7 +24,7 @@ options:
 """
 
 from ..module_utils.core.adapter import run_module
-from ..module_utils.systems.minio.client import converge
+from ..module_utils.s3.client import converge
 
 # Generated from DOCUMENTATION by scripts/generate.py.
 OPTIONS = {

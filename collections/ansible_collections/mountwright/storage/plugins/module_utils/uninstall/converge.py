@@ -21,7 +21,7 @@ from ..kerberos.host import remove as remove_kerberos
 from ..net import trunk_service
 from ..people import accounts, directory_config, snaps
 from ..people.databases import opened
-from ..systems.minio import client as minio_client
+from ..s3 import client as s3_client
 from ..systems.nfs import exports, nfsd
 from ..verify.preflight import login_uid
 from . import by_hand, traces
@@ -108,7 +108,7 @@ def _undo_edits_of_shared_files(run: Run) -> None:
     remove_backup(OwnedFiles(run, "backup"))
     remove_kerberos(run)
     directory_config.remove(run)
-    minio_client.converge(run, Absent(), "", "", [])
+    s3_client.converge(run, Absent(), "", "", [])
     snaps.converge(run, "")
     with opened(run) as databases:
         if users := accounts.let_in_again(databases):

@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ...module_utils.core.wording import some as some
+from ...module_utils.core.wording import to_leave as to_leave
+
 NO_VALUE = object()
 WHOLE_LAB = "site"
 """The job that every warning bears on."""
@@ -100,12 +103,6 @@ def suggest(name: str, known: Iterable[str], otherwise: str = "Declare it first.
     return f"Use one of: {some(choices, 16)}." if choices else otherwise
 
 
-def some(names: Iterable[str], most: int = 4) -> str:
-    listed = list(names)
-    rest = f" and {len(listed) - most} more" if len(listed) > most else ""
-    return ", ".join(listed[:most]) + rest
-
-
 def as_lines(problems: Iterable[Problem]) -> list[str]:
     """One line for each problem; one that many hosts inherit from a group is said once."""
     alike: dict[tuple[str, str], list[Problem]] = {}
@@ -119,7 +116,3 @@ def _line(alike: list[Problem]) -> str:
     place = f"{first.path} on {some(hosts)}" if hosts else first.path
     name = first.own_name if len(alike) == 1 else first.name
     return f"{place}: {first.message}" + (f" (name: {name})" if name else "")
-
-
-def to_leave(name: str) -> str:
-    return f"To leave it unserved, and not erased, run once with --leave-behind {name} (or -e lab_leave_behind={name})."

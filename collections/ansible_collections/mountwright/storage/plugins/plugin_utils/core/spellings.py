@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ipaddress import IPv4Address, IPv4Interface, IPv4Network
 
 from ...module_utils.core.units import DAY, YEAR, parse_size, parse_time
+from ...module_utils.core.wording import format_size as format_size
 from ...module_utils.switches.modes import NoSuchMode, groups_of
 from .problems import suggest
 
@@ -65,14 +66,6 @@ def size(low: int, high: int, example: str) -> Callable[[object], int]:
         return amount
 
     return read
-
-
-def format_size(amount: int, *, binary: bool = False) -> str:
-    """In the unit that the size was most likely written in."""
-    binary = binary or (amount % MIB == 0 and amount % 10**6 != 0)
-    base, units = (1024, "B KiB MiB GiB TiB PiB EiB") if binary else (1000, "B kB MB GB TB PB EB")
-    power = next(power for power in range(6, -1, -1) if amount >= base**power or power == 0)
-    return f"{round(amount / base**power, 2):g} {units.split()[power]}"
 
 
 def rate(value: object) -> int:

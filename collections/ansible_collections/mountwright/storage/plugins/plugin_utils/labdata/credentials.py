@@ -7,8 +7,8 @@ import json
 from ...module_utils.core.plan.absent import Absent
 from ...module_utils.core.plan.labdata import Labdata
 from ...module_utils.labdata.client import Sealed
+from ..s3.keys import keys_of
 from ..systems.archive.keys import archive_keys
-from ..systems.minio.logins import secret_keys
 
 
 def client_secrets(planned: Labdata | Absent, write_key: object, minio_keys: object) -> str:
@@ -21,4 +21,4 @@ def client_secrets(planned: Labdata | Absent, write_key: object, minio_keys: obj
             if archive["writes"]:
                 keys["write"] = every["write"]
         users = {user for drain in planned.get("drains", {}).values() if (user := drain["minio_user"])}
-    return json.dumps(Sealed(archive=keys, minio=secret_keys(sorted(users), minio_keys, root_user="")))
+    return json.dumps(Sealed(archive=keys, minio=keys_of(sorted(users), minio_keys, "lab_minio_secret_keys")))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NoReturn, TypedDict, final
 
+from .s3 import S3Bucket, S3User
+
 
 class ErasureLayout(TypedDict):
     drives_per_host: int
@@ -43,18 +45,6 @@ class MinioBuild(TypedDict):
     sha256: str
 
 
-class MinioBucket(TypedDict):
-    versioning: bool | None
-    quota_bytes: int | None
-    expiry_days: int | None
-    old_version_expiry_days: int | None
-
-
-class MinioUser(TypedDict):
-    read: list[str]
-    write: list[str]
-
-
 @final
 class MinioCluster(TypedDict):
     pools: list[MinioPool]
@@ -69,8 +59,8 @@ class MinioCluster(TypedDict):
     builds: dict[str, MinioBuild]
     """By architecture."""
     environment: dict[str, str]
-    buckets: dict[str, MinioBucket]
-    users: dict[str, MinioUser]
+    buckets: dict[str, S3Bucket]
+    users: dict[str, S3User]
     staged: bool
 
 
@@ -80,12 +70,6 @@ class NoMinio(TypedDict):
 
     pools: list[NoReturn]
     servers: dict[str, NoReturn]
-
-
-class MinioClient(TypedDict):
-    endpoint: str
-    addresses: list[str]
-    """For the endpoint's name in /etc/hosts."""
 
 
 def minio_cluster(part: MinioCluster | NoMinio) -> MinioCluster | None:

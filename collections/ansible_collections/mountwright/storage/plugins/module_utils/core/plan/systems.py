@@ -8,8 +8,9 @@ from .absent import Absent
 from .archive import ArchiveCluster, ArchiveServer
 from .beegfs import BeegfsCluster, BeegfsHost
 from .ceph import CephCluster, CephHost
-from .minio import MinioClient, MinioCluster, NoMinio
+from .minio import MinioCluster, NoMinio
 from .nfs import Export, NfsServer
+from .s3 import S3Client
 from .shares import Folder, NfsMount
 from .snapshots import SnapshotShare
 
@@ -42,7 +43,7 @@ def no_clusters() -> Clusters:
 class Duties(TypedDict):
     """In each host's part."""
 
-    minio_client: MinioClient | None
+    minio_client: S3Client | None
     beegfs: BeegfsHost | None
     ceph: CephHost | None
     archive: ArchiveServer | None
@@ -54,7 +55,7 @@ class Duties(TypedDict):
 
 
 class SomeDuties(TypedDict, total=False):
-    minio_client: MinioClient | None
+    minio_client: S3Client | None
     beegfs: BeegfsHost | None
     ceph: CephHost | None
     archive: ArchiveServer | None

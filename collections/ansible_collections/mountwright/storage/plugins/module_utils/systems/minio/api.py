@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
-import hmac
 import json
-import socket
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
-from http.client import HTTPConnection, HTTPException
 from typing import Any, TypedDict
 
 from ...core.faults import Fault
 from ...core.files import read
 from ...core.plan.minio import MinioCluster
-from ...host import tls
+from ...s3.http import Reply as Reply
+from ...s3.http import Server, signed_headers
 from .installation import AUTHORITY, PLACES
-
-_CONNECT_SECONDS, _REPLY_SECONDS = 5, 30
 
 
 class DriveInfo(TypedDict, total=False):
@@ -53,43 +45,11 @@ class Info(TypedDict):
     servers: list[_ServerInfo]
 
 
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    body: bytes
-    clock_lead: float
-    """The least by which the server's clock is provably ahead of ours; negative if it is behind."""
-
-
-@dataclass(frozen=True)
-class Node:
-    address: str
-    known_as: str
-    port: int
-    authority: str | None
-    """None without TLS."""
-
+class Node(Server):
     @classmethod
     def of(cls, cluster: MinioCluster, host: str) -> Node:
         server = cluster["servers"][host]
         return cls(server["address"], server["known_as"], cluster["port"], read(AUTHORITY) if cluster["tls"] else None)
-
-    def get(self, path: str, headers: dict[str, str] | None = None, seconds: int = _REPLY_SECONDS) -> Reply:
-        try:
-            with closing(HTTPConnection(self.known_as, self.port)) as http:
-                http.sock = socket.create_connection((self.address, self.port), _CONNECT_SECONDS)
-                http.sock.settimeout(seconds)
-                if self.authority is not None:
-                    http.sock = tls.client_context(self.authority).wrap_socket(http.sock, server_hostname=self.known_as)
-                asked = time.time()
-                http.request("GET", path, headers=headers or {})
-                response = http.getresponse()
-                date = response.getheader("Date")
-                theirs = parsedate_to_datetime(date).timestamp() if date else asked
-                lead = max(theirs - time.time(), 0) or min(theirs + 1 - asked, 0)
-                return Reply(response.status, response.read(), lead)
-        except (OSError, HTTPException, ValueError) as error:
-            raise Fault(str(getattr(error, "verify_message", getattr(error, "strerror", None)) or error)) from None
 
     def admin(self, call: str) -> Any:
         """With the login that this host's own server runs with."""
@@ -126,15 +86,5 @@ def complaint(answer: Reply | str) -> str | None:
     return None if answer.status == 200 else "has no write quorum"
 
 
-def signed_headers(host: str, path: str, user: str, secret: str, now: time.struct_time) -> dict[str, str]:
-    """AWS Signature Version 4, for a GET with no query."""
-    stamp, nothing = time.strftime("%Y%m%dT%H%M%SZ", now), hashlib.sha256().hexdigest()
-    headers = {"host": host, "x-amz-content-sha256": nothing, "x-amz-date": stamp}
-    scope, names = [stamp[:8], "us-east-1", "s3", "aws4_request"], ";".join(headers)
-    request = "\n".join(["GET", path, "", *(f"{name}:{value}" for name, value in headers.items()), "", names, nothing])
-    subject = "\n".join(["AWS4-HMAC-SHA256", stamp, "/".join(scope), hashlib.sha256(request.encode()).hexdigest()])
-    key = f"AWS4{secret}".encode()
-    for part in [*scope, subject]:
-        key = hmac.digest(key, part.encode(), "sha256")
-    proof = f"Credential={user}/{'/'.join(scope)}, SignedHeaders={names}, Signature={key.hex()}"
-    return {**headers, "authorization": f"AWS4-HMAC-SHA256 {proof}"}
+def complaint_of(server: Server) -> str | None:
+    return complaint(Node(server.address, server.known_as, server.port, server.authority).health())

@@ -15,8 +15,9 @@ from ...core.verdicts import Check
 from ...disks import filesystem_checks
 from ...host import tls
 from ...net import link_checks
-from . import client, installation, reboot
-from .api import Node
+from ...s3 import client
+from . import installation, reboot
+from .api import Node, complaint_of
 from .health import Health
 from .installation import PLACES
 
@@ -36,7 +37,7 @@ def _checks(plan: HostPlan, clusters: ClustersForHosts, _roster: Roster | None) 
             yield "frames", following, partial(link_checks.frames, following, link["mtu"], cluster["port"])
         yield from Health(cluster, plan["name"]).checks()
     if store := plan["minio_client"]:
-        yield "minio", "endpoint", partial(client.check, store)
+        yield "minio", "endpoint", partial(client.check, store, complaint_of)
 
 
 def _metrics(plan: HostPlan, clusters: ClustersForHosts) -> Iterator[Sample]:

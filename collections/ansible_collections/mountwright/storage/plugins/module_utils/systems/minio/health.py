@@ -13,11 +13,12 @@ from ...core.run import Run
 from ...core.verdicts import Check, Status, Verdict
 from ...disks import capacity
 from ...host import clock, machine, systemd, tls
+from ...s3.certificates import how_to_renew, judge_days
 from . import api, drives, installation
 from .api import Info, Node, Reply
 from .installation import AUTHORITY, PENDING, PLACES, SERVICE
 
-_NOTICED_SKEW_SECONDS, _EXPIRY_WARNING_DAYS = 5, 30
+_NOTICED_SKEW_SECONDS = 5
 _FULL = 0.98
 
 
@@ -120,12 +121,12 @@ class Health:
 
     def certificate(self) -> Verdict:
         names = installation.certified_names(self.cluster, self.host)
-        fix = "Renew it, and run site.yml." if self.cluster["certificates"] else "Run site.yml, which renews it."
+        is_given = bool(self.cluster["certificates"])
         try:
             days = tls.days_left(read(PLACES["certificate"]), read(PLACES["key"]), read(AUTHORITY), names)
         except Fault as fault:
-            return "fault", f"Clients refuse it: {fault}. {fix}"
-        return ("ok", f"{days} days left") if days > _EXPIRY_WARNING_DAYS else ("warning", f"{days} days left. {fix}")
+            return "fault", f"Clients refuse it: {fault}. {how_to_renew(is_given)}"
+        return judge_days(days, is_given)
 
 
 def _some(items: list[str]) -> str:

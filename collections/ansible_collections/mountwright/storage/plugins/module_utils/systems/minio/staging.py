@@ -20,11 +20,10 @@ from ...host import clock, machine, systemd
 from ...host import packages as apt
 from ...host import tls as certificates
 from ...host.service_users import keep_user
+from ...s3.certificates import RENEWAL_DAYS
 from . import drives, installation
 from .installation import PLACES, SECRET, STAGE, USER, Part, Sealed
 from .survey import describe
-
-_RENEWAL_DAYS = 180
 
 
 class Offered(TypedDict):
@@ -131,7 +130,7 @@ def _tls_texts(run: Run, cluster: MinioCluster, host: str, offered: dict[Part, s
             return dict.fromkeys(offered, "yet to be made")
         with suppress(Fault):
             left = days_left(read(PLACES["certificate"]), read(PLACES["key"]))
-            if left > _RENEWAL_DAYS or not offered["key"]:
+            if left > RENEWAL_DAYS or not offered["key"]:
                 return {"authority": offered["authority"]}
         if not offered["key"]:
             raise Fault("This server needs a certificate, and the inventory's .mountwright folder lacks the CA's key.")

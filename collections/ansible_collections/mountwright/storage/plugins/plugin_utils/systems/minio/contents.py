@@ -14,8 +14,10 @@ from ....module_utils.core.faults import Fault, raise_all
 from ....module_utils.core.plan.minio import MinioCluster
 from ....module_utils.core.run import Run
 from ....module_utils.core.verdicts import Status, report
+from ....module_utils.s3 import buckets
 from ...core.problems import some
-from . import buckets, users
+from . import users
+from .buckets import MinioBuckets
 
 
 class Contents:
@@ -54,7 +56,7 @@ class Contents:
     def stranded(self) -> list[str]:
         with self._as_root() as (s3, admin):
             kept = [*self.cluster["buckets"], *self.leave_behind]
-            return list(buckets.stranded(s3, users.granted_buckets(admin), kept))
+            return list(buckets.stranded(MinioBuckets(s3, admin), users.granted_buckets(admin), kept))
 
     def _compare(self, run: Run) -> list[str]:
         """Returns the buckets that are not in the inventory."""
@@ -64,7 +66,7 @@ class Contents:
             # Again, since the store cannot be asked beforehand while it is stopped, or has another address or login.
             raise_all(self.stranded())
             users.converge(run, admin, self._log_in, self.cluster["users"], self.keys)
-            return buckets.converge(run, s3, admin, self.cluster["buckets"])
+            return buckets.converge(run, MinioBuckets(s3, admin), self.cluster["buckets"])
 
     def _differences(self) -> list[str]:
         self._compare(trial := Run(check_mode=True))

@@ -1,6 +1,7 @@
 """MinIO in the controller's list of storage systems."""
 
 from ...ground.system import Reference, System, Variables
+from ...s3.settings import Bucket, User
 from . import settings
 from .planning import plan_minio, usable_bytes
 from .tables import tables
@@ -16,8 +17,8 @@ SYSTEM = System(
     reference=(
         Reference("lab_minio", "Set on `all`. See [MinIO](minio.md).", settings.Minio),
         Reference("lab_minio.pools", "A list.", settings.Pool),
-        Reference("lab_minio.buckets", "By name.", settings.Bucket),
-        Reference("lab_minio.users", "By name.", settings.User),
+        Reference("lab_minio.buckets", "By name.", Bucket),
+        Reference("lab_minio.users", "By name.", User),
         Reference("lab_minio.binary", "By architecture.", settings.Build),
     ),
     plan=plan_minio,

@@ -1,7 +1,6 @@
 """`lab_minio`, as the inventory has it."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -11,7 +10,9 @@ from ...core import spellings as read
 from ...core.model import Capacity, Entry, Flag, Hosts, Name, Text, within
 from ...core.reader import Reader
 from ...core.spellings import BadValue
+from ...s3.settings import Contents, DnsName, Port, parse_contents
 
+KEYS = "lab_minio_secret_keys"
 ARCHITECTURES = read.one_of("amd64", "arm64", **{"x86-64": "amd64", "aarch64": "arm64"})
 # Each is a setting of ours, would undo a guard, or differs between hosts, which stops a cluster from forming.
 _OURS = re.compile(
@@ -19,10 +20,6 @@ _OURS = re.compile(
     r"|BROWSER|CI_CD|ROOT(DRIVE|DISK)_THRESHOLD_SIZE|ERASURE_SET_DRIVE_COUNT|STORAGE_CLASS_STANDARD)"
 )
 _SECRET = re.compile(r"(?!.*_FILE(_|$)).*(PASSWORD|PASSWD|SECRET|TOKEN|API_KEY|CONNECTION_STRING|DSN)")
-
-Days = Annotated[int, BeforeValidator(read.days)]
-DnsName = Annotated[str, BeforeValidator(lambda value: read.dns_name(value).lower())]
-Port = Annotated[int, within(1024, 65535, "the service has no right to a port below 1024")]
 
 
 def _parity(value: object) -> int:
@@ -74,25 +71,6 @@ class Pool(Entry):
     """The size of one drive. It only lets `plan` show the capacity."""
 
 
-class Bucket(Entry):
-    versioning: Flag | None = None
-    """`true` keeps overwritten and deleted objects, and `false` suspends that. By default it is left as it is."""
-    quota: Capacity | None = None
-    """The most that it may hold. MinIO counts with a delay, so a burst of writes can pass it."""
-    expiry: Days | None = None
-    """Delete objects at this age, such as `30 days`. It holds for the objects that are already there, too."""
-    old_version_expiry: Days | None = None
-    """Delete a version this long after it was overwritten or deleted."""
-
-
-class User(Entry):
-    read: Hosts = ()
-    """Buckets that the user may list and read."""
-    write: Hosts = ()
-    """Buckets that the user may also write to and delete from. They cannot delete an old version by its ID, but
-    MinIO's forced delete takes an object with all its versions: versioning guards against mistakes only."""
-
-
 class Build(Entry):
     sha256: Annotated[str, BeforeValidator(read.sha256)]
     """Of the download or file as it comes."""
@@ -106,47 +84,22 @@ class Build(Entry):
 class MinioSettings:
     settings: Minio
     pools: dict[int, Pool]
-    buckets: dict[str, Bucket]
-    users: dict[str, User]
+    contents: Contents
     builds: dict[str, Build]
     environment: dict[str, str]
-
-
-_bucket_name = read.matching(
-    r"(?!minio$)(?![0-9.]+\.[0-9]+$)(?!.*(\.\.|\.-|-\.))[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]",
-    "S3 does not take this as a bucket's name",
-    "Use 3 to 63 small letters, digits and dashes; `minio` is reserved.",
-)
-user_name = read.matching(
-    r"[A-Za-z0-9][\w.@-]{2,63}", "MinIO does not take this as a user's name", "Use 3 to 64 letters, digits and . _ @ -"
-)
 
 
 def parse_minio(raw: object, reader: Reader) -> MinioSettings | None:
     settings = None if raw is None else reader.entry(Minio, raw, "lab_minio")
     if settings is None:
         return None
-    buckets = read.listed(settings.buckets)
-    if isinstance(buckets, list) and not any(isinstance(each, Mapping | list) for each in buckets):
-        buckets = dict.fromkeys(buckets)
     return MinioSettings(
         settings=settings,
         pools=reader.numbered(Pool, settings.pools, "lab_minio.pools"),
-        buckets=reader.named(Bucket, buckets, "lab_minio.buckets", _bucket_name),
-        users=reader.named(User, _without_secrets(settings.users, reader), "lab_minio.users", user_name),
+        contents=parse_contents(settings.buckets, settings.users, reader, "lab_minio", KEYS),
         builds=reader.named(Build, settings.binary, "lab_minio.binary", ARCHITECTURES),
         environment=_environment(settings.environment, reader),
     )
-
-
-def _without_secrets(users: object, reader: Reader) -> dict[str, object]:
-    """`user: secret` is a natural mistake, and an error would show the value."""
-    written = reader.mapping(users, "lab_minio.users")
-    for name in [name for name, value in written.items() if value is not None and not isinstance(value, Mapping)]:
-        fix = "Write `read` or `write` with a list of buckets. The secret goes in lab_minio_secret_keys."
-        reader.error(f"lab_minio.users.{name}", "a mapping belongs here", fix)
-        del written[name]
-    return written
 
 
 def _environment(raw: object, reader: Reader) -> dict[str, str]:

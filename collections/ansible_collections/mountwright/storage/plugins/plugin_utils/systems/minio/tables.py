@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from ....module_utils.core.plan.lab import Plan
-from ....module_utils.core.plan.minio import MinioCluster, MinioPool, minio_cluster
+from ....module_utils.core.plan.minio import MinioPool, minio_cluster
 from ...core.problems import some
 from ...core.spellings import format_size
 from ...ground.system import Table
+from ...s3.tables import store_tables
 
 Rows = Iterator[list[object]]
 
@@ -22,13 +23,8 @@ def tables(plan: Plan) -> Iterator[Table]:
         if pool["advice"]
     ]
     yield Table("MinIO pools", columns, _pools(store["pools"]), remarks, warnings)
-    yield Table("Buckets", ["Bucket", "Versioning", "Quota", "Expiry", "Readers", "Writers"], _buckets(store))
-    endpoints: dict[str, list[str]] = {}
-    for name, host in plan["hosts"].items():
-        if host["minio_client"]:
-            endpoints.setdefault(host["minio_client"]["endpoint"], []).append(name)
-    rows = ([some(names), url] for url, names in endpoints.items())
-    yield Table("S3 endpoints", ["Clients", "Endpoint"], rows, is_for_clients=True)
+    clients = {name: client for name, host in plan["hosts"].items() if (client := host["minio_client"])}
+    yield from store_tables(store, clients)
 
 
 def _pools(pools: list[MinioPool]) -> Rows:
@@ -58,16 +54,3 @@ def _small_objects(pool: MinioPool) -> str:
         f"share holds for large objects only; pack small files into shards. Below {inline} ({versioned} in a "
         "versioned bucket) an object shares one file on each drive with its metadata."
     )
-
-
-def _buckets(store: MinioCluster) -> Rows:
-    for name, bucket in store["buckets"].items():
-        ages = {"": bucket["expiry_days"], "old versions ": bucket["old_version_expiry_days"]}
-        yield [
-            name,
-            {True: "on", False: "off", None: ""}[bucket["versioning"]],
-            format_size(bucket["quota_bytes"]) if bucket["quota_bytes"] else "",
-            ", ".join(f"{what}{days} days" for what, days in ages.items() if days),
-            some(user for user, access in store["users"].items() if name in access["read"]),
-            some(user for user, access in store["users"].items() if name in access["write"]),
-        ]

@@ -8,26 +8,25 @@ from typing import Any
 
 from minio import Minio, MinioAdmin, S3Error
 
-from ....module_utils.core.plan.minio import MinioUser
+from ....module_utils.core.plan.s3 import S3User
 from ....module_utils.core.run import Run
+from ....module_utils.s3.rights import READ, WRITE, actions, resources
 
 _PREFIX = "mountwright-"
-_READ = ["GetBucketLocation", "GetObject", "GetObjectTagging", "GetObjectVersion", "ListBucket", "ListBucketVersions"]
-_WRITE = ["AbortMultipartUpload", "DeleteObject", "DeleteObjectTagging", "ListBucketMultipartUploads"]
-_WRITE += ["ListMultipartUploadParts", "PutObject", "PutObjectTagging"]
 
 
-def policy_for(access: MinioUser) -> dict[str, object]:
+def policy_for(access: S3User) -> dict[str, object]:
     # MinIO lets DeleteObject remove a version too, unless that is denied outright.
-    parts = [("Allow", _READ, access["read"]), ("Allow", _READ + _WRITE, access["write"])]
-    parts.append(("Deny", ["DeleteObjectVersion"], access["write"]))
+    parts: list[tuple[str, tuple[str, ...], list[str]]]
+    parts = [("Allow", READ, access["read"]), ("Allow", WRITE, access["write"])]
+    parts.append(("Deny", ("DeleteObjectVersion",), access["write"]))
     statements = [
         {
             "Effect": effect,
-            "Action": [f"s3:{action}" for action in actions],
-            "Resource": [f"arn:aws:s3:::{bucket}{inside}" for bucket in buckets for inside in ("", "/*")],
+            "Action": actions(names),
+            "Resource": resources(*buckets),
         }
-        for effect, actions, buckets in parts
+        for effect, names, buckets in parts
         if buckets
     ]
     # Any user may otherwise make further keys, which outlive a change of their own.
@@ -49,14 +48,14 @@ def granted_buckets(admin: MinioAdmin) -> dict[str, list[str]]:
     for title, policy in sorted(json.loads(admin.policy_list()).items()):
         if not title.startswith(_PREFIX):
             continue
-        resources = {each for part in policy.get("Statement") or () for each in part.get("Resource") or ()}
-        for resource in resources:
+        named = {each for part in policy.get("Statement") or () for each in part.get("Resource") or ()}
+        for resource in named:
             if found := re.fullmatch(r"arn:aws:s3:::([^/*]+)", resource):
                 granted.setdefault(found[1], []).append(title.removeprefix(_PREFIX))
     return granted
 
 
-def remove_leavers(run: Run, admin: MinioAdmin, wanted: Mapping[str, MinioUser]) -> None:
+def remove_leavers(run: Run, admin: MinioAdmin, wanted: Mapping[str, S3User]) -> None:
     """Their policies stay for `converge`, and until then show which buckets were served."""
     users, policies = json.loads(admin.user_list()), json.loads(admin.policy_list())
     for name in sorted(users):
@@ -68,7 +67,7 @@ def converge(
     run: Run,
     admin: MinioAdmin,
     log_in: Callable[[str, str], Minio],
-    wanted: Mapping[str, MinioUser],
+    wanted: Mapping[str, S3User],
     keys: Mapping[str, str],
 ) -> None:
     users, policies = json.loads(admin.user_list()), json.loads(admin.policy_list())
