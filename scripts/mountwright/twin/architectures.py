@@ -20,6 +20,8 @@ BOARDS = {
     # Later processors have pointer authentication, which is very slow to emulate.
     "arm64": Board("qemu-system-aarch64", "virt", "cortex-a72", "ttyAMA0", "tpm-tis-device"),
 }
+X86_64_V2 = "Nehalem"
+"""The oldest processor that programs built for Enterprise Linux 9 run on."""
 
 
 def system_and_architecture(image: str) -> tuple[str, str]:

@@ -37,6 +37,9 @@ class Guest(BaseModel):
     """Where a container gets a volume in place of a disk."""
     disks: list[str] = []
     """Serial numbers."""
+    disk_mib: int = DISK_MIB
+    system_disk_mib: int | None = None
+    """For more than its image has."""
     premounted: dict[str, str] = {}
     """For `existing` volumes: the disk to format and mount, by mount point."""
     users: list[str] = []
@@ -56,6 +59,7 @@ class Guest(BaseModel):
     factory_password: str = ""
     memory_mib: int = 640
     processors: int = 1
+    needs_x86_64_v2: bool = False
 
 
 class Cable(BaseModel):

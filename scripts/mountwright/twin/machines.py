@@ -9,8 +9,8 @@ from pathlib import Path
 
 from mountwright.twin import processes
 from mountwright.twin.access import setup_script
-from mountwright.twin.architectures import NATIVE, board_of, is_foreign
-from mountwright.twin.blueprint import DISK_MIB, Guest
+from mountwright.twin.architectures import BOARDS, NATIVE, X86_64_V2, board_of, is_foreign
+from mountwright.twin.blueprint import Guest
 from mountwright.twin.ethernet import socket_name
 from mountwright.twin.images import machine_image
 from mountwright.twin.tools import TwinError, require, run
@@ -51,7 +51,8 @@ def install(folder: Path, guest: Guest) -> None:
     """Give the guest a new system disk and start it. Its other disks stay as they are."""
     processes.stop(folder, f"guest-{guest.name}")
     image = machine_image(guest.image, print, guest.beegfs_packages, guest.installed)
-    run(["qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk", folder / f"{guest.name}.qcow2"])
+    disk = [folder / f"{guest.name}.qcow2", *([f"{guest.system_disk_mib}M"] if guest.system_disk_mib else [])]
+    run(["qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk", *disk])
     (folder / f"{guest.name}.sh").write_text(setup_script(folder, guest, _MANAGEMENT_MAC))
     switch_on(folder, guest)
 
@@ -60,7 +61,7 @@ def switch_on(folder: Path, guest: Guest, kernel_options: str = "") -> None:
     for disk in (folder / f"{serial}.disk" for serial in guest.disks):
         if not disk.exists():
             with disk.open("wb") as blank:
-                blank.truncate(DISK_MIB * 2**20)
+                blank.truncate(guest.disk_mib * 2**20)
     image = machine_image(guest.image, print, guest.beegfs_packages, guest.installed)
     port = (folder / f"{guest.name}.port").read_text()
     if guest.tpm:
@@ -102,7 +103,8 @@ def _command(guest: Guest, image: Path, port: str, kernel_options: str) -> list[
     if not is_foreign(guest.image) and kvm_works():
         processor = ["-accel", "kvm", "-cpu", "host"]
     else:
-        processor = ["-accel", "tcg,tb-size=256", "-cpu", board.emulated_processor]
+        model = X86_64_V2 if guest.needs_x86_64_v2 and board is BOARDS["amd64"] else board.emulated_processor
+        processor = ["-accel", "tcg,tb-size=256", "-cpu", model]
     words = [
         *(board.qemu, "-nodefaults", "-display", "none", "-serial", "stdio", "-machine", board.machine),
         *(*processor, "-smp", str(guest.processors), "-m", str(guest.memory_mib)),
