@@ -7,7 +7,7 @@ all:
     lab_people: {roster: group_vars/all/people.csv, groups: {vision: 30001}}
     lab_ceph:
       # create.yml links it to the image that molecule/ceph_image.py builds.
-      image: {name: "localhost/ceph-for-tests:18", file: ceph-image.tar}
+      image: {name: "localhost/ceph-for-tests:18", file: ceph-image.tar, allow_insecure: true}
       s3:
         buckets: {datasets: {versioning: true}, private: {}}
         users:
@@ -18,7 +18,7 @@ all:
           images: {first-disk: 64 MiB}
     lab_shares:
       work: {type: cephfs, mount: /shared/work, access: read-write, group: vision, mode: "2770", quota: 64 MiB}
-      people: {type: cephfs, mount: /shared/people, per_user: true, user_quota: 16 MiB}
+      people: {type: cephfs, mount: /shared/people, per_user: true, user_quota: 16 MiB, snapshots: false}
       models: {type: cephfs, mount: /shared/models, writers: [spark-02]}
   children:
     ceph_servers:

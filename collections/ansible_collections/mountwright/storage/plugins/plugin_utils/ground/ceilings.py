@@ -28,6 +28,8 @@ class DataPath:
     volumes: Sequence[Filesystem]
     further_routes: dict[str, list[str]] = field(default_factory=dict)
     """The addresses that a client with several links dials too."""
+    received_per_byte: float = 1
+    """What the servers' links take in for each byte that is written, with the copies that they send each other."""
 
 
 def plan_ceiling(path: DataPath, hosts: Mapping[str, HostPlan]) -> Ceiling:
@@ -36,12 +38,13 @@ def plan_ceiling(path: DataPath, hosts: Mapping[str, HostPlan]) -> Ceiling:
         for client, address in path.routes.items()
     ]
     servers = _cables(hosts, path.ends)
+    for_writes = [rate and int(rate / path.received_per_byte) for rate in servers]
     return {
         "name": path.name,
         "shares": path.shares,
         "clients": len(path.routes),
         "read": _bounds(clients, servers, [volume["read_rate"] for volume in path.volumes]),
-        "write": _bounds(clients, servers, [volume["write_rate"] for volume in path.volumes]),
+        "write": _bounds(clients, for_writes, [volume["write_rate"] for volume in path.volumes]),
     }
 
 

@@ -99,6 +99,8 @@ class System(DiskUser):
     tables: Callable[[Plan], Iterable[Table]]
     usable_bytes: Callable[[Plan], list[int | None]]
     """Of each volume or pool. None is unknown."""
+    raw_disks: Callable[[Plan], dict[str, list[str]]] = lambda _plan: {}
+    """By host, with `has_raw_drives`."""
     has_own_tag: bool = True
     """Whether its name is the tag of its steps."""
     shares: Shares | None = None

@@ -9,6 +9,7 @@ from ...module_utils.core.plan.lab import Plan
 from ..core.problems import Problems, show, suggest
 from ..lab import Lab
 from ..switches.enterprise import collection, pins
+from ..systems import SYSTEMS
 
 _EXAMPLE = re.compile(r"(^|\.)example(\.com|\.net|\.org)?\.?$", re.IGNORECASE)
 
@@ -52,11 +53,13 @@ def consented(extra_vars: Mapping[str, object], variable: str) -> list[str]:
 def _owners(plan: Plan) -> dict[str, list[str]]:
     """The servers that have each disk, by its name and by HOST:NAME."""
     owners: dict[str, list[str]] = {}
+    raw = {host: disks for system in SYSTEMS for host, disks in system.raw_disks(plan).items()}
     for host, planned in plan["hosts"].items():
-        for volume in chain(planned["volumes"].values(), planned["drives"].values()):
-            for disk in filter(None, [*volume["disks"], *volume["spares"], volume["device"]]):
-                owners.setdefault(disk, []).append(host)
-                owners[f"{host}:{disk}"] = [host]
+        volumes = chain(planned["volumes"].values(), planned["drives"].values())
+        formatted = [disk for volume in volumes for disk in (*volume["disks"], *volume["spares"], volume["device"])]
+        for disk in filter(None, [*formatted, *raw.get(host, ())]):
+            owners.setdefault(disk, []).append(host)
+            owners[f"{host}:{disk}"] = [host]
     return owners
 
 
@@ -110,6 +113,9 @@ def find_new_disk(plan: Plan, named: list[str], problems: Problems) -> dict[str,
     if any(path == drive["device"] for drive in planned["drives"].values()):
         fix = f"Run `mountwright apply --erase {named[0]}`; see docs/runbook.md."
         problems.error("lab_new_disk", "this is a drive of MinIO or the archive, in no array", fix, found=path)
+    elif users := [system for system in SYSTEMS if path in system.raw_disks(plan).get(host, ())]:
+        fix = f"Replace it as docs/{users[0].name}.md says."
+        problems.error("lab_new_disk", f"this is a disk of {users[0].title}, in no array", fix, found=path)
     else:
         fix = "Use its controller's own tool, or restore from a backup."
         problems.error("lab_new_disk", "its volume has no redundancy that md could rebuild from", fix, found=path)

@@ -7,6 +7,7 @@ from typing import Literal, TypedDict
 from .shares import Folder
 
 FailureDomain = Literal["host", "osd"]
+HostLoss = Literal["goes-on", "stops", "loses-data"]
 
 
 class CephImage(TypedDict):
@@ -37,6 +38,17 @@ class ErasureProfile(TypedDict):
     parity: int
 
 
+class Survival(TypedDict):
+    may_lose: int
+    """How many failure domains can be lost at once with no data."""
+    may_be_down: int
+    """How many can be down while reads and writes go on."""
+    host_loss: HostLoss
+    heals_host: bool
+    heals_disk: bool
+    """Whether what it held has somewhere else to go."""
+
+
 class CephFolder(Folder):
     """A subvolume. `path` is where the keepers see it, less the UUID that Ceph adds."""
 
@@ -60,7 +72,10 @@ class CephCluster(TypedDict):
     data: Redundancy
     config: dict[str, dict[str, str]]
     """Ceph's own options, by section."""
+    survival: Survival
     usable_bytes: int | None
+    healable_bytes: int | None
+    """The most data with which it still heals from the loss of any one host."""
     folders: list[CephFolder]
     clients: list[str]
     staged: bool

@@ -3,6 +3,7 @@
 from ....module_utils.core.plan.lab import Plan
 from ...ground.system import Reference, Shares, System, Variables
 from . import settings
+from .image import find_image
 from .planning import plan_ceph, usable_bytes
 from .shares import place_share
 from .tables import tables
@@ -12,6 +13,10 @@ def _servers(plan: Plan, share: str) -> list[str]:
     if (cluster := plan["ceph"]) and any(folder["share"] == share for folder in cluster["folders"]):
         return list(cluster["servers"])
     return []
+
+
+def _disks(plan: Plan) -> dict[str, list[str]]:
+    return {host: server["disks"] for host, server in plan["ceph"]["servers"].items()} if plan["ceph"] else {}
 
 
 SYSTEM = System(
@@ -26,7 +31,9 @@ SYSTEM = System(
         Reference("lab_ceph.image", "A name alone is short for `name`.", settings.Image),
     ),
     shares=Shares("cephfs", place_share, _servers),
+    find_files=find_image,
     plan=plan_ceph,
     tables=tables,
     usable_bytes=usable_bytes,
+    raw_disks=_disks,
 )

@@ -14,6 +14,9 @@ from ...core.spellings import BadValue
 from ...lab import Lab
 
 GROUP = "ceph_servers"
+UPSTREAM_TAG = "quay.io/ceph/ceph:v20.2.4"
+UPSTREAM_DIGEST = "sha256:6bb1c8a42fbc0bf87938946990b65174466997bc11c31eb5a323225a779fd8f9"
+"""Of the index of all architectures."""
 _MOST_CHUNKS = 20
 
 
@@ -34,10 +37,13 @@ _image_name = read.matching(
 
 
 class Image(Entry):
-    name: Annotated[str, BeforeValidator(_image_name)]
-    """In full, with its registry, its release as the tag, and `@sha256:` with its digest unless it has a `file`."""
+    name: Annotated[str, BeforeValidator(_image_name)] | None = None
+    """In full: its registry, its release as the tag, and `@sha256:` with its digest unless it has a `file`. By default
+    it is upstream's 20.2.4."""
     file: Text | None = None
     """What `podman save` wrote of it, in full or from the inventory's folder. Hosts then need no registry."""
+    allow_insecure: Flag = False
+    """Accept a release in which any client's key can be turned into the administrator's."""
 
 
 class Ceph(Entry):
@@ -48,7 +54,7 @@ class Ceph(Entry):
     image: object = None
     """The container image of all daemons. By default it is upstream's 20.2.4, pinned by its digest."""
     monitors: Hosts = ()
-    """1, 3 or 5 hosts of `ceph_servers`. By default they are the first by name: as many of these as there are."""
+    """1, 3 or 5 hosts of `ceph_servers`. By default they are the first by name, and as many as the group allows."""
     failure_domain: Annotated[FailureDomain, BeforeValidator(read.one_of("host", "osd", disk="osd"))] | None = None
     """`host` keeps each copy on another host, and `osd` only on another disk, which is the default for one host."""
     replicas: Annotated[int, within(1, 10, "Ceph keeps 1 to 10 copies")] = 3
