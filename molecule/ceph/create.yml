@@ -12,7 +12,7 @@
 
     - name: The lab finds it
       ansible.builtin.file:
-        path: "{{ playbook_dir }}/lab/ceph-image.tar"
+        path: "{{ playbook_dir }}/ceph-image.tar"
         src: "{{ built.stdout }}"
         state: link
 

@@ -7,7 +7,7 @@ all:
     lab_people: {roster: group_vars/all/people.csv, groups: {vision: 30001}}
     lab_ceph:
       # create.yml links it to the image that molecule/ceph_image.py builds.
-      image: {name: "localhost/ceph-for-tests:18", file: ceph-image.tar, allow_insecure: true}
+      image: {name: "localhost/ceph-for-tests:18", file: ../ceph-image.tar, allow_insecure: true}
       s3:
         buckets: {datasets: {versioning: true}, private: {}}
         users:
