@@ -55,3 +55,7 @@ class System:
     transports: Transports | None = None
     server_checks: Callable[[HostPlan, Roster | None], Iterable[Check]] | None = None
     """Those that come right after the checks of the volumes, before accounts and mounts."""
+    raw_disks: Callable[[HostPlan, ClustersForHosts], list[str]] | None = None
+    """This host's disks that it takes without a filesystem. Their health and latency are watched like the others'."""
+    awaited_after_reboot: Collection[str] = ()
+    """The subjects of the checks of its name that only warn while it heals. The next server waits for them."""

@@ -109,6 +109,11 @@ def _faults(rows: list[Row]) -> dict[str, str]:
     return {f"{kind} {subject}": detail for kind, subject, status, detail in rows if status == "fault"}
 
 
+def _is_healing(rows: list[Row]) -> bool:
+    awaited = {(system.name, subject) for system in SYSTEMS for subject in system.awaited_after_reboot}
+    return any((kind, subject) in awaited and status != "ok" for kind, subject, status, _ in rows)
+
+
 def verify(
     run: Run, plan: HostPlan, people: list[Person], groups: dict[str, int], clusters: ClustersForHosts, seconds: int
 ) -> None:
@@ -121,7 +126,7 @@ def verify(
 
     def is_back() -> bool:
         rows[:] = judge(plan, clusters, Roster(people, groups))
-        return not new_faults()
+        return not new_faults() and not _is_healing(rows)
 
     wait_until(is_back, seconds, pause=5)
     if latest and latest["kernel"] != platform.release():

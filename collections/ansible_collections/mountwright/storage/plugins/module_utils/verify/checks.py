@@ -23,7 +23,7 @@ from ..people import converge, directory_checks, login_checks, snaps
 from ..snapshots import checks as on_snapshots
 from ..systems.nfs.hardening import converge as hardening
 from . import drift, volume_checks
-from .systems import SYSTEMS
+from .systems import SYSTEMS, raw_disks
 
 
 def verify(
@@ -58,7 +58,7 @@ def _checks(plan: HostPlan, clusters: ClustersForHosts, roster: Roster | None) -
     yield from _link_checks(plan)
     if "hardening" in plan:
         yield from hardening.checks(plan["hardening"])
-    yield from volume_checks.of_host(plan, clusters["beegfs"])
+    yield from volume_checks.of_host(plan, clusters["beegfs"], raw_disks(plan, clusters))
     yield from encryption_checks.of_host(plan)
     for system in SYSTEMS:
         if system.server_checks:

@@ -15,10 +15,11 @@ from ..core.plan.volumes import Drive, Volume
 from ..core.results import HostStatus
 from ..core.system import Sample
 from ..disks import graid
+from ..disks.backing import disks_under
 from ..host.mount_table import mounted_at
 from ..monitoring.places import METRICS, PLAN
 from . import status as verify_status
-from .systems import SYSTEMS, transports_of
+from .systems import SYSTEMS, raw_disks, transports_of
 
 
 def main() -> None:
@@ -42,7 +43,7 @@ def samples(plan: HostPlan, clusters: ClustersForHosts) -> Iterator[Sample]:
     for interface, speed in plan["link_speeds"].items():
         if speed:
             yield "link_planned_bytes", {"device": interface}, speed * 10**6 / 8
-    peers: dict[str, str] = {}
+    peers = {node: f"{plan['name']} drives" for disk in raw_disks(plan, clusters) for node in disks_under(disk)}
     volumes: dict[str, Volume | Drive] = {**plan["volumes"], **plan["drives"]}
     for name, volume in volumes.items():
         yield "volume_info", {"volume": name, "mountpoint": volume["mount"]}, 1

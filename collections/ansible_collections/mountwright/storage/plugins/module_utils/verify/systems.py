@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from ..core.plan.hosts import HostPlan
 from ..core.plan.shares import Mount
+from ..core.plan.systems import ClustersForHosts
 from ..core.system import System, Transports
 from ..systems.archive.entry import SYSTEM as ARCHIVE
 from ..systems.beegfs.entry import SYSTEM as BEEGFS
@@ -12,6 +14,10 @@ from ..systems.nfs.entry import SYSTEM as NFS
 
 SYSTEMS: tuple[System, ...] = (NFS, BEEGFS, CEPH, MINIO, ARCHIVE)
 """In the order of their checks."""
+
+
+def raw_disks(plan: HostPlan, clusters: ClustersForHosts) -> list[str]:
+    return [disk for system in SYSTEMS if system.raw_disks for disk in system.raw_disks(plan, clusters)]
 
 
 def transports_of(mount: Mount) -> Transports:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from ..host.mount_table import mounted_at
 from ..shares import unserved
 
 
-def of_host(plan: HostPlan, beegfs: BeegfsCluster | Absent) -> Iterator[Check]:
+def of_host(plan: HostPlan, beegfs: BeegfsCluster | Absent, raw_disks: Sequence[str] = ()) -> Iterator[Check]:
     for name, volume in plan["volumes"].items():
         yield "array", name, partial(_own_array if volume["disks"] else _other_array, name, volume)
         if volume["disks"] and volume["raid"] != 0:
@@ -37,14 +37,14 @@ def of_host(plan: HostPlan, beegfs: BeegfsCluster | Absent) -> Iterator[Check]:
         for kind, check in inside.items():
             yield kind, name, partial(if_mounted, volume["mount"], check)
     if not plan["staged"]:
-        yield from _disk_checks(plan)
+        yield from _disk_checks(plan, raw_disks)
 
 
-def _disk_checks(plan: HostPlan) -> Iterator[Check]:
+def _disk_checks(plan: HostPlan, raw_disks: Sequence[str]) -> Iterator[Check]:
     """A disk that is absent is left to the check of its array or drive."""
     filesystems: dict[str, Volume | Drive] = {**plan["volumes"], **plan["drives"]}
     virtual = graid.virtual_drives()
-    names: dict[str, str] = {}
+    names = {node: Path(disk).name for disk in raw_disks for node in disks_under(disk)}
     for name, each in filesystems.items():
         for device in [*each["disks"], *each.get("spares", ())] or [_device_of(each)]:
             nodes = disks_under(device)
