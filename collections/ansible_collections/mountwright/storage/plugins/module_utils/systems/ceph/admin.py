@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from ...core.commands import Conversation, Output, conversation
@@ -23,7 +24,9 @@ _RELAY = """
 import errno, json, subprocess, sys
 import ceph_argparse, rados
 
-cluster = rados.Rados(conffile="", conf={"client_mount_timeout": "60"})
+name, conffile, keyring = sys.argv[1:] or (None, "", None)
+settings = {"client_mount_timeout": "60", **({"keyring": keyring} if keyring else {})}
+cluster = rados.Rados(name=name, conffile=conffile, conf=settings)
 cluster.connect()
 known = {}
 
@@ -96,14 +99,30 @@ def connect() -> Iterator[Admin]:
         yield Admin(relay)
 
 
-def _relay_command(image: str) -> list[str]:
+@contextmanager
+def connect_to_read() -> Iterator[Admin]:
+    """On any server. Without the administrator's key, a daemon's own may read the monitors' maps."""
+    if can_connect():
+        with connect() as ceph:
+            yield ceph
+        return
+    # A metadata server's key is the one that may also ask about those.
+    keys = (key for kind in ("mds", "osd", "mgr", "rgw") for key in sorted(DAEMONS.glob(f"*/{kind}.*/keyring")))
+    if not (key := next(keys, None)):
+        raise Fault("This host has no daemon of Ceph yet. Run site.yml, without --check.")
+    name, image = read(key).partition("]")[0].lstrip("["), read(key.with_name("unit.image")).strip()
+    with conversation(*_relay_command(image, key.parent), name, str(key.with_name("config")), str(key)) as relay:
+        yield Admin(relay)
+
+
+def _relay_command(image: str, settings: Path = SETTINGS) -> list[str]:
     # With --init, a relay that hangs can be ended: as process 1 it would ignore the signal.
     options = ["--rm", "--init", "--interactive", "--network=host", "--pull=never", "--log-driver=none"]
     return [
         "podman",
         "run",
         *options,
-        f"--volume={SETTINGS}:{SETTINGS}:ro",
+        f"--volume={settings}:{settings}:ro",
         "--entrypoint=python3",
         image,
         "-c",
