@@ -36,6 +36,9 @@ GAUGES = [
     ('node_network_speed_bytes{device="eth1"', 100, 25, "LinkBelowPlan"),
     ('mountwright_check_ok{check="minio",subject="drives"', 1, 0, "MinioDrivesOffline"),
     ('mountwright_check_ok{check="beegfs",subject="targets"', 1, 0, "BeegfsTargetsOffline"),
+    ('mountwright_check_ok{check="ceph",subject="quorum"', 1, 0, "CephFault"),
+    ('mountwright_check_ok{check="osd",subject="nvme-A"', 1, 0, "CephFault"),
+    ('mountwright_check_ok{check="ceph",subject="space"', 1, 0, "VolumeFull"),
     ('mountwright_check_ok{check="volume",subject="drives"', 1, 0, "CheckFails"),
     ('mountwright_check_ok{check="space",subject="pool"', 1, 0, "VolumeFull"),
     ('mountwright_check_ok{check="minio",subject="space"', 1, 0, "VolumeFull"),
@@ -68,6 +71,8 @@ CASES = [
     ("DesktopSilent", "client", {"up{": "0x90"}),
     ("DiskWearing", "server", {'mountwright_check_status{check="smart",subject="nvme-A",status="warning"': "1x90"}),
     ("CheckWarns", "server", {'mountwright_check_status{check="array",subject="pool",status="warning"': "1x90"}),
+    ("CephWarning", "server", {'mountwright_check_status{check="ceph",subject="flags",status="warning"': "1x90"}),
+    ("CheckWarns", "server", {'mountwright_check_status{check="ceph",subject="release",status="warning"': "1x90"}),
     (None, "server", {'mountwright_check_status{check="array",subject="pool",status="unchecked"': "1x90"}),
 ]
 CASES += [(alert, "server", {series: f"{value}x90"}) for series, _, value, alert in GAUGES]

@@ -72,7 +72,7 @@ groups:
 
       - alert: VolumeFull
         expr: |
-          mountwright_check_ok{check="space"} == 0 or mountwright_check_ok{check=~"minio|archive", subject="space"} == 0
+          mountwright_check_ok{check="space"} == 0 or mountwright_check_ok{check=~"minio|archive|ceph", subject="space"} == 0
         for: 3m
         labels: {severity: critical}
         annotations:
@@ -151,6 +151,28 @@ groups:
             Run `mountwright status`, which names them, and check their mounts and services. Their files are out of
             reach.
 
+      - alert: CephFault
+        expr: |
+          mountwright_check_ok{check=~"ceph|osd", subject!="space"} == 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "Ceph has a fault, as seen from {{ $labels.host }}: {{ $labels.subject }}"
+          action: >-
+            Run `mountwright status` for the cause, and see docs/runbook.md. Stop no further server until it is mended.
+
+      # What can stand for months is left to CheckWarns, so that it hides no new warning.
+      - alert: CephWarning
+        expr: |
+          mountwright_check_status{check="ceph", status="warning",
+            subject!~"certificate|release|AUTH_INSECURE_(CLIENT_KEY_TYPE|KEYS_ALLOWED)"}
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Ceph has a warning, as seen from {{ $labels.host }}: {{ $labels.subject }}"
+          action: >-
+            Run `mountwright status` for the cause, and see docs/runbook.md. Muting it in Ceph does not end this alert.
+
       - alert: CertificateNearExpiry
         expr: |
           mountwright_certificate_days_left < 30
@@ -194,7 +216,7 @@ groups:
       # These two take every check that has no alert of its own. `host` sums up others.
       - alert: CheckFails
         expr: |
-          mountwright_check_ok{check!~"backup|files|host|mount|restore|smart|space|speed"} == 0
+          mountwright_check_ok{check!~"backup|ceph|files|host|mount|osd|restore|smart|space|speed"} == 0
           unless mountwright_check_ok{check=~"minio|archive", subject="space"}
           unless mountwright_check_ok{check="minio", subject="drives"}
           unless mountwright_check_ok{check="beegfs", subject="targets"}
@@ -207,8 +229,10 @@ groups:
 
       - alert: CheckWarns
         expr: |
-          mountwright_check_status{status="warning", check!~"mount|smart|space"}
+          mountwright_check_status{status="warning", check!~"ceph|mount|smart|space"}
           unless mountwright_check_status{check=~"minio|beegfs", subject="certificate"}
+          or mountwright_check_status{check="ceph", status="warning",
+            subject=~"release|AUTH_INSECURE_(CLIENT_KEY_TYPE|KEYS_ALLOWED)"}
         for: 1h
         labels: {severity: info}
         annotations:

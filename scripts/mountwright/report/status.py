@@ -97,10 +97,25 @@ def _beegfs(checks: Checks) -> Section:
     return _listed("BeeGFS", targets)
 
 
+def _ceph(checks: Checks) -> Section:
+    """Each monitor's host tells of the whole cluster, so what they agree on is shown once."""
+    alike: dict[tuple[str, str, str], list[str]] = {}
+    for name, own in checks.items():
+        for each in own:
+            alike.setdefault((each["subject"], each["status"], each["detail"]), []).append(name)
+    rows = ([subject, status, detail, some(names, 200)] for (subject, status, detail), names in sorted(alike.items()))
+    return Section("Ceph", ["Subject", "State", "Detail", "Seen from"], rows)
+
+
 def _archive(checks: Checks) -> Section:
     rows = ([name, each["detail"]] for name, own in checks.items() for each in own if each["subject"] == "space")
     return Section("Archive", ["Server", "Drives"], rows)
 
 
-_SUMMARIES: dict[str, Callable[[Checks], Section]] = {"minio": _minio, "beegfs": _beegfs, "archive": _archive}
+_SUMMARIES: dict[str, Callable[[Checks], Section]] = {
+    "minio": _minio,
+    "beegfs": _beegfs,
+    "ceph": _ceph,
+    "archive": _archive,
+}
 """A system needs no entry here: without one, all its checks are listed."""
