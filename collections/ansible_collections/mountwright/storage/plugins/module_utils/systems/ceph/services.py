@@ -1,0 +1,38 @@
+"""Tell cephadm what to run, and wait until it does."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from ...core.commands import wait_until
+from ...core.faults import Fault
+from ...core.run import Run
+from .admin import Admin
+
+SECONDS = 1800
+_PAUSE = 5
+
+
+def keep_spec(run: Run, ceph: Admin, name: str, placement: Mapping[str, object]) -> None:
+    """What else an administrator has put in the spec stays."""
+    listed = ceph.execute("ceph", "orch", "ls", f"--service_name={name}", "--export").text
+    kind, _, identity = name.partition(".")
+    blank = {"service_type": kind, **({"service_id": identity} if identity else {})}
+    found = json.loads(listed)[0] if listed.lstrip().startswith("[") else blank
+    if found.get("placement") != placement or found.get("unmanaged"):
+        spec = json.dumps({**found, "placement": placement, "unmanaged": False})
+        run.do(f"place the service {name}", partial(ceph.tell, "orch", "apply", stdin=spec))
+
+
+def await_all(ceph: Admin, lacking: Callable[[], list[str]]) -> None:
+    if not wait_until(lambda: not lacking(), SECONDS, _PAUSE) and (still := lacking()):
+        raise Fault(f"After {SECONDS // 60} minutes, Ceph still lacks {', '.join(still)}. {_reasons(ceph)}")
+
+
+def _reasons(ceph: Admin) -> str:
+    checks = ceph.ask("health", "detail")["checks"]
+    said = [each["message"] for code in checks if code.startswith("CEPHADM_") for each in checks[code]["detail"]]
+    reasons = " ".join(f"cephadm says: {' '.join(message.split())[-600:]}" for message in said[:5])
+    return f"{reasons} See `ceph log last cephadm`, and `journalctl -u 'ceph-*'` on that host.".lstrip()
