@@ -12,12 +12,15 @@
 - name: Leavers
   ansible.builtin.import_playbook: parts/leavers.yml
 
-# These three refuse a harmful run before any link, disk or mount changes.
+# These refuse a harmful run before any link, disk or mount changes.
 - name: Check volumes and drives
   ansible.builtin.import_playbook: parts/stores.yml
 
 - name: Check MinIO
   ansible.builtin.import_playbook: parts/minio_precheck.yml
+
+- name: Check Ceph
+  ansible.builtin.import_playbook: parts/ceph_precheck.yml
 
 - name: Judge the changes
   ansible.builtin.import_playbook: parts/changes.yml
@@ -50,6 +53,9 @@
 
 - name: BeeGFS servers
   ansible.builtin.import_playbook: parts/beegfs_servers.yml
+
+- name: Ceph
+  ansible.builtin.import_playbook: parts/ceph.yml
 
 - name: Clients
   ansible.builtin.import_playbook: parts/clients.yml

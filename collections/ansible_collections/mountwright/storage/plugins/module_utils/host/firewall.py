@@ -24,7 +24,7 @@ def _added_rules() -> dict[str, str]:
     return dict(re.findall(r"^ufw (.*?)(?: comment '(.*)')?$", execute("ufw", "show", "added").text, re.MULTILINE))
 
 
-def keep_if_active(run: Run, subnets: list[str], ports: Sequence[tuple[int, str]], comment: str) -> None:
+def keep_if_active(run: Run, subnets: list[str], ports: Sequence[tuple[int | str, str]], comment: str) -> None:
     if not is_active():
         return
     sources = [re.sub(r"^([\d.]+)/32$|/128$", r"\1", subnet) for subnet in subnets]  # as ufw shows them
