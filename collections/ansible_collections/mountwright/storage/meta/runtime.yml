@@ -16,6 +16,10 @@ plugin_routing:
     beegfs_survey: {action_plugin: mountwright.storage.on_host}
     beegfs_upkeep: {action_plugin: mountwright.storage.on_host}
     bench: {action_plugin: mountwright.storage.on_host}
+    ceph_bootstrap: {action_plugin: mountwright.storage.on_host}
+    ceph_keys: {action_plugin: mountwright.storage.on_host}
+    ceph_osds: {action_plugin: mountwright.storage.on_host}
+    ceph_survey: {action_plugin: mountwright.storage.on_host}
     community_switch: {action_plugin: mountwright.storage.on_host}
     directory: {action_plugin: mountwright.storage.on_host}
     directory_compare: {action_plugin: mountwright.storage.on_host}

@@ -18,7 +18,10 @@ from ..module_utils.core.adapter import run_module
 from ..module_utils.systems.ceph.bootstrap import converge
 
 # Generated from DOCUMENTATION by scripts/generate.py.
-OPTIONS = {}
+OPTIONS = {
+    "cluster": {"type": "dict", "required": True},
+    "host": {"type": "str", "required": True},
+}
 
 if __name__ == "__main__":
     run_module(converge, OPTIONS)

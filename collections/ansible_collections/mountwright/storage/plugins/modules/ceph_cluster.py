@@ -32,7 +32,11 @@ from ..module_utils.core.adapter import run_module
 from ..module_utils.systems.ceph.orchestration import converge
 
 # Generated from DOCUMENTATION by scripts/generate.py.
-OPTIONS = {}
+OPTIONS = {
+    "cluster": {"type": "dict", "required": True},
+    "surveys": {"type": "dict", "required": True},
+    "disks_follow": {"type": "bool", "default": False},
+}
 
 if __name__ == "__main__":
     run_module(converge, OPTIONS)

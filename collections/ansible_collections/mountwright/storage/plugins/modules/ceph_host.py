@@ -34,7 +34,14 @@ from ..module_utils.core.adapter import run_module
 from ..module_utils.systems.ceph.preparation import converge
 
 # Generated from DOCUMENTATION by scripts/generate.py.
-OPTIONS = {}
+OPTIONS = {
+    "cluster": {"type": "dict", "required": True},
+    "host": {"type": "str", "required": True},
+    "overview": {"type": "dict"},
+    "tools": {"type": "list", "elements": "str", "default": []},
+    "time_packages": {"type": "list", "elements": "str", "default": []},
+    "upload": {"type": "str"},
+}
 
 if __name__ == "__main__":
     run_module(converge, OPTIONS)

@@ -31,7 +31,13 @@ from ..module_utils.core.adapter import run_module
 from ..module_utils.systems.ceph.osds import converge
 
 # Generated from DOCUMENTATION by scripts/generate.py.
-OPTIONS = {}
+OPTIONS = {
+    "cluster": {"type": "dict", "required": True},
+    "host": {"type": "str", "required": True},
+    "overview": {"type": "dict"},
+    "erase": {"type": "list", "elements": "str", "default": []},
+    "secrets": {"type": "str", "default": "", "no_log": True},
+}
 
 if __name__ == "__main__":
     run_module(converge, OPTIONS)

@@ -27,7 +27,12 @@ from ..module_utils.core.adapter import run_module
 from ..module_utils.systems.ceph.survey import survey
 
 # Generated from DOCUMENTATION by scripts/generate.py.
-OPTIONS = {}
+OPTIONS = {
+    "cluster": {"type": "dict", "required": True},
+    "host": {"type": "str", "required": True},
+    "erase": {"type": "list", "elements": "str", "default": []},
+    "asks": {"type": "bool", "default": False},
+}
 
 if __name__ == "__main__":
     run_module(survey, OPTIONS)

@@ -10,7 +10,7 @@ from ...core.faults import Fault
 from ...core.files import OwnedFiles
 from ...core.plan.ceph import CephCluster
 from ...core.run import Run
-from ...host import clock, firewall, packages
+from ...host import clock, firewall, own_units
 from . import cephadm, progress
 from .overview import Overview
 from .places import MONITOR_PORT
@@ -29,7 +29,7 @@ def converge(
     upload: str | None,
 ) -> None:
     """Ends early, with `lacks`, if it needs the image's file."""
-    packages.converge(run, tools, not cluster["staged"])
+    own_units.install(run, tools, not cluster["staged"], masked=["smartmontools"])
     clock.ensure_daemon(run, time_packages, not cluster["staged"])
     cephadm.keep_login(OwnedFiles(run, "ceph_server"), cluster["subnet"], overview["public_key"] if overview else "")
     if cluster["staged"]:

@@ -166,7 +166,7 @@ class Judgement:
         ):
             fsid, hosts = next(iter(self._traces.items()))
             yield (
-                f"{some(hosts)} still have disks or settings of the Ceph cluster {fsid}, and no server has a monitor of "
+                f"{some(hosts)} still have traces of the Ceph cluster {fsid}, and no server has a monitor of "
                 "it, so no new cluster is started. Put a monitor's host back in ceph_servers, or rebuild the monitors "
                 f"from the OSDs. To destroy that cluster, list each of its disks and name it with --erase. {_MANUAL}"
             )
