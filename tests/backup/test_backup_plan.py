@@ -9,6 +9,7 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.backup.credent
 from ansible_collections.mountwright.storage.plugins.plugin_utils.backup.requests import order_of
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import Problems
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.backup import table
+from fake_ceph_reports import ceph_lab
 from labs import BEEGFS, lab, lake, plan, planned, said
 from mountwright.twin.shrink import shrink
 
@@ -27,6 +28,13 @@ def test_every_share_is_covered_or_named():
 def test_beegfs_is_read_by_a_client_that_was_trusted_with_it():
     assert "lab_backup.beegfs_client" in said(planned(lab(BEEGFS | REST))[2].errors)
     assert plan(BEEGFS | REST | {"lab_backup/beegfs_client": "spark-02"})["backup"]["hosts"]["fast"] == "spark-02"
+
+
+def test_cephfs_is_read_by_a_monitors_host():
+    result = ceph_lab(3, **REST)
+    assert result["backup"]["hosts"]["team"] == "ceph-1"
+    order = order_of(result, {"lab_restore": {"share": "team", "path": "/shared/team/a"}}, ["ceph-1"], Problems())
+    assert (list(order["shares"]), order["request"]["path"]) == (["ceph-1"], "a")
 
 
 def test_targets_are_spelled_for_restic():

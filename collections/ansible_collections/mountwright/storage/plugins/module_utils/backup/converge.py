@@ -13,7 +13,7 @@ from ..core.plan.backup import BackedUp, BackupHost
 from ..core.run import Run
 from ..host import packages, systemd
 from ..host.own_units import OwnUnit
-from . import keeping, origin, restic, state
+from . import cephfs, keeping, origin, restic, state
 from .config import Config, as_planned
 from .places import CACHE, CONFIG, PROGRAM, SERVICE, TIMER, url_of
 
@@ -73,7 +73,7 @@ def _open_repositories(run: Run, config: Config, is_changed: bool) -> None:
 def _begin(run: Run, config: Config, share: BackedUp) -> None:
     with restic.opened(config.planned["target"], config.secrets, share["share"]) as repository:
         try:
-            origin.confirm(share, repository)
+            origin.confirm(cephfs.located(share), repository)
             state.update(share["share"], repository.url, {})
         except origin.Held as held:
             state.update(share["share"], repository.url, {"held": str(held)})

@@ -16,7 +16,7 @@ from ..core.plan.snapshots import TOP
 from ..core.units import DAY
 from ..shares.contents import holds_files
 from ..snapshots.store import RESERVE, Store, Volume
-from . import append_only, audit_log, manifest, origin, points, proof, restic, staging, state
+from . import append_only, audit_log, cephfs, manifest, origin, points, proof, restic, staging, state
 from .config import Config
 from .places import RECORDS, is_only_declared_append_only
 from .restic import LONG_SECONDS, Repository
@@ -66,6 +66,7 @@ class _Job:
 
     def run(self) -> None:
         with self._step("backup_error"):
+            self.share = cephfs.located(self.share)
             snapshot, sample = self._back_up()
         with self._step("proof_error"):
             self._prove(snapshot, sample)

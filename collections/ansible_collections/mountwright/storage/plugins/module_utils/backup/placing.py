@@ -20,6 +20,7 @@ from ..core.plan.backup import BackedUp
 from ..disks.capacity import shown
 from ..shares import quotas
 from ..shares.tagging import tag_tree
+from . import cephfs
 from .attributes import attributes_of, folder_at, give, project_at
 
 _RENAME_NOREPLACE = 1
@@ -91,6 +92,12 @@ class Placer:
         self.beside.append(path + free)
 
     def _move(self, source: int, name: str, target: int, new: str, overwrite: bool = False) -> None:
+        if cephfs.holds(self.share):
+            if not self.replace:
+                _require_quota(cephfs.quota_left(target), name, source)
+            with cephfs.copy_into(target, source, name) as docked:
+                _rename(docked, cephfs.COPY, target, new, overwrite)
+            return
         if not (project := project_at(target)):
             _rename(source, name, target, new, overwrite)
             return
@@ -98,7 +105,7 @@ class Placer:
         if kind not in (stat.S_IFDIR, stat.S_IFREG, stat.S_IFLNK):
             return  # a pipe or a socket holds no data, and cannot be given a project
         if not self.replace:
-            self._require_quota(project, _size_of(name, source))
+            _require_quota(self._quota_left(project), name, source)
         # XFS renames nothing into a folder of another project.
         dock = tempfile.mkdtemp(dir=self.workshop)
         with folder_at(dock) as docked:
@@ -107,14 +114,18 @@ class Placer:
             _rename(docked, name, target, new, overwrite)
         os.rmdir(dock)
 
-    def _require_quota(self, project: int, size: int) -> None:
-        """Root may overdraw a quota, but then every write of a job there would fail."""
+    def _quota_left(self, project: int) -> int | None:
         usage = quotas.report(self.share["volume"]).get(project) if quotas.are_on(self.share["volume"]) else None
-        if usage and usage.limit_kib and size > (left := max(usage.limit_kib - usage.used_kib, 0) * 1024):
-            raise Fault(
-                f"it takes {shown(size)}, and the quota there has {shown(left)} left. Restore less, raise the quota, "
-                "or add --replace"
-            )
+        return max(usage.limit_kib - usage.used_kib, 0) * 1024 if usage and usage.limit_kib else None
+
+
+def _require_quota(left: int | None, name: str, inside: int) -> None:
+    """Root may overdraw or fill a quota, but then every write of a job there would fail."""
+    if left is not None and (size := _size_of(name, inside)) > left:
+        raise Fault(
+            f"it takes {shown(size)}, and the quota there has {shown(left)} left. Restore less, raise the quota, "
+            "or add --replace"
+        )
 
 
 def _size_of(name: str, inside: int) -> int:
@@ -141,7 +152,7 @@ def _rename(source: int, name: str, target: int, new: str, overwrite: bool) -> N
         library = ctypes.CDLL(None, use_errno=True)
         if not library.renameat2(source, os.fsencode(name), target, os.fsencode(new), _RENAME_NOREPLACE):
             return
-        # BeeGFS does not know the flag.
+        # BeeGFS and CephFS do not know the flag.
         if (code := ctypes.get_errno()) != errno.EINVAL or _status(new, target):
             raise OSError(code, os.strerror(code), new)
     os.rename(name, new, src_dir_fd=source, dst_dir_fd=target)

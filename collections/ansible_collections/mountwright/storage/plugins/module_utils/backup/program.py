@@ -7,18 +7,19 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from functools import partial
 
 from ..core.commands import wait_until
 from ..core.faults import Fault
 from ..core.plan.backup import BackedUp, BackupHost
 from ..host.mount_table import mounted_at
-from . import job, keeping, restic, state
+from . import cephfs, job, keeping, restic, state
 from .config import Config, as_planned
 from .places import url_of
 
 _BOOT_SECONDS = 900
-"""The timer makes up for a missed run at boot, when a volume may still be waiting for Tang."""
+"""The timer makes up for a missed run at boot, when a volume may still be waiting for Tang, or Ceph be starting."""
 
 
 def main() -> None:
@@ -51,6 +52,8 @@ def _run(planned: BackupHost, names: list[str]) -> bool:
 
 
 def _is_open(planned: BackupHost, share: BackedUp) -> bool:
+    with suppress(Fault):  # the job tells of it
+        cephfs.located(share)  # which mounts CephFS
     return bool(mounted_at(share["volume"])) and not keeping.is_locked_away(planned)
 
 

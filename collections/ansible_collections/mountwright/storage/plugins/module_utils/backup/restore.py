@@ -15,7 +15,7 @@ from ..core.run import Run
 from ..core.wording import for_some
 from ..disks.capacity import shown
 from ..snapshots import access
-from . import audit_log, keeping, manifest, origin, restic, sources, staging, state
+from . import audit_log, cephfs, keeping, manifest, origin, restic, sources, staging, state
 from .attributes import folder_at, give
 from .config import as_planned
 from .places import CONFIG
@@ -27,10 +27,11 @@ from .sources import FromBackup, Source
 def serve(run: Run, shares: list[BackedUp], request: Request) -> None:
     """`shares` are those of the request that this host has."""
     listed: list[sources.Point] = []
-    for share in shares:
+    for planned in shares:
+        share = planned
         is_listing = not request["adopt"] and (request["path"] is None or request["list"])
         try:
-            origin.require_folder(share)
+            origin.require_folder(share := cephfs.located(planned))
         except Fault as fault:
             if not is_listing:
                 raise
@@ -108,7 +109,8 @@ class _Restore:
     def carry_out(self) -> None:
         source = self._choose(_sources(self.run, self.share, self.repository, self.request))
         point, room = source.point, staging.room(self.share)
-        if (size := source.size(self.path)) > room:
+        copies = 2 if cephfs.holds(self.share) else 1
+        if (size := copies * source.size(self.path)) > room:
             raise Fault(
                 f"Restoring {self.what} takes {shown(size)}, and {self.share['volume']} can spare {shown(room)}. "
                 "Free some space, or restore one folder at a time."

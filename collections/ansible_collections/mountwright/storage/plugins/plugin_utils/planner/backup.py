@@ -62,6 +62,9 @@ def _folders(
         return lab.shares[folder["share"]].backup is not False
 
     found = [(name, each) for name, host in hosts.items() if not host["retired"] for each in host["folders"]]
+    if (ceph := clusters["ceph"]) and ceph["monitors"]:
+        keeper = min(ceph["monitors"], key=lambda name: not _volumes_for_secrets(hosts[name]))
+        found += [(keeper, each) for each in ceph["folders"]]
     found = [(name, each) for name, each in found if is_wanted(each)]
     beegfs, path = clusters["beegfs"], f"{_PATH}.beegfs_client"
     keepers = beegfs["keepers"] if beegfs else []
@@ -79,7 +82,9 @@ def _folders(
     servers.sort(key=lambda name: not _volumes_for_secrets(hosts[name]))
     reader = settings.beegfs_client or next(iter(servers), None)
     if tops and keepers and not reader and found:
-        reason = "only desktops mount BeeGFS, and the one that backs it up gets the password of the NFS shares' backups"
+        reason = (
+            "only desktops mount BeeGFS, and the one that backs it up gets the password of the other shares' backups"
+        )
         problems.error(path, reason, "Name one that you trust with that, or make a server a client too.")
     return found + ([(reader or keepers[0], each) for each in tops] if keepers else [])
 
