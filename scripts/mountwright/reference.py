@@ -23,8 +23,8 @@ _SECTIONS: list[tuple[str, str, type[model.Entry]]] = [
     ("lab_volumes.encryption.tang", "A list.", Tang),
     (
         "lab_drives",
-        "Set on a MinIO or archive server. Slot number: disk, or a list for slots 1, 2, 3 and so on. Each gets one "
-        "XFS at `/srv/drives/SLOT`.",
+        "Set on a Ceph, MinIO or archive server. Slot number: disk, or a list for slots 1, 2, 3 and so on. Ceph takes "
+        "each as it is. For the others, each gets one XFS at `/srv/drives/SLOT`.",
         model.Drive,
     ),
     ("lab_shares", "Set on `all`. Shares by name.", model.Share),

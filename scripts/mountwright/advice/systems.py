@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.spellings import format_rate, format_size
+from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.capacity import NEARLY_FULL
 
+NAMES = {"nfs": "NFS", "beegfs": "BeeGFS", "ceph": "Ceph", "lustre": "Lustre"}
 GB, TB, PB = 10**9, 10**12, 10**15
 GUIDE = "Kentino's storage guide for AI clusters"
 REVIEW = "a Solidigm-sponsored review of eight GB10 desktops on one server"
@@ -16,6 +18,7 @@ _ONE_SERVER_WRITES = 2.4 * 2**30
 _BEEGFS_NODES, _BEEGFS_DATASET = 32, 100 * TB
 _BEEGFS_FEWEST_NODES, _BEEGFS_LEAST_DATASET = 4, 10 * TB
 _ONE_FABRIC_NODES = 8
+_CEPH_COPIES = 3
 _ONE_SERVER_DESKTOPS, _ONE_SERVER_HOLDS, _ONE_SERVER_READS = 100, 430 * TB, 24.9 * 2**30
 _BEEGFS_FITS = f"BeeGFS suits 4 to 32 nodes and 10 to 100 TB; Lustre is for more nodes, or 1 PB ({GUIDE})."
 
@@ -31,6 +34,9 @@ class Workload:
     every_seconds: int | None = None
     desktops: int = 0
     """Machines that each do their own work."""
+    must_stay_up: bool = False
+    """Through the loss of a server."""
+    needs_block_devices: bool = False
 
     @property
     def is_mainly_desktops(self) -> bool:
@@ -69,16 +75,35 @@ def advise(work: Workload) -> Advice:
     passed = [reason for is_passed, reason in limits if is_passed]
     lustre = list(_beyond_beegfs(work))
     system = "lustre" if lustre else "beegfs" if passed else "nfs"
-    packs, tier, fabric = _packing(work, system), _object_tier(work), _fabric(work)
     reasons = passed or [reason for _, reason in limits]
-    reasons += [*lustre, *([_BEEGFS_FITS] if system == "beegfs" else []), packs[1], tier[1], fabric[1]]
-    if work.nodes > _NFS_NODES_AT_MOST and not work.desktops:
+    reasons += [*lustre, *([_BEEGFS_FITS] if system == "beegfs" else [])]
+    if for_ceph := list(_needs_ceph(work)):
+        reasons, system = [*for_ceph, *_costs_of_ceph(work, otherwise=system)], "ceph"
+    packs, tier, fabric = _packing(work, system), _object_tier(work), _fabric(work)
+    reasons += [packs[1], tier[1], fabric[1]]
+    if work.nodes > _NFS_NODES_AT_MOST and not work.desktops and not for_ceph:
         reasons.append(
             f"This takes the {work.nodes} nodes for one job. If each does its own work, use --desktops {work.nodes}: "
             f"a university plans up to 100 such desktops on one NFS server ({REVIEW})."
         )
     servers = _nfs_servers(work) if system == "nfs" else None
     return Advice(system, system != "lustre", tier[0], fabric[0], packs[0], work.write_rate, reasons, servers)
+
+
+def _needs_ceph(work: Workload) -> Iterator[str]:
+    if work.must_stay_up:
+        yield "Of the file systems that Mountwright builds, only Ceph goes on when a server is lost."
+    if work.needs_block_devices:
+        yield "Only Ceph serves disks for virtual machines, from the same cluster as its shares and S3."
+
+
+def _costs_of_ceph(work: Workload, otherwise: str) -> Iterator[str]:
+    raw = format_size(math.ceil(work.dataset * _CEPH_COPIES / NEARLY_FULL))
+    yield (
+        f"It takes three servers to go on without one, and four to heal. With three copies, "
+        f"{format_size(work.dataset)} needs {raw} of disks before Ceph warns that it is nearly full."
+    )
+    yield f"Otherwise {NAMES[otherwise]} would do, which needs fewer disks and can use RDMA."
 
 
 def _nfs_servers(work: Workload) -> int:

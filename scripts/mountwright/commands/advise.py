@@ -10,7 +10,6 @@ from mountwright.advice import costs, systems
 from mountwright.answers import answer, require_sound
 from mountwright.output import print_table, say
 
-_NAMES = {"nfs": "NFS", "beegfs": "BeeGFS", "lustre": "Lustre"}
 
 
 def _cost(metavar: str, meaning: str, *names: str) -> object:
@@ -26,6 +25,8 @@ def advise(
         str | None, Option("--checkpoint", "--checkpoint-size", metavar="SIZE", help="What each node saves at once.")
     ] = None,
     every: Annotated[str | None, Option("--every", "--cadence", metavar="TIME", help="How often, such as 30m.")] = None,
+    stay_up: Annotated[bool, Option("--stay-up", help="Shares must go on when a server is lost.")] = False,
+    block_devices: Annotated[bool, Option("--block-devices", help="Virtual machines need disks from it.")] = False,
     hardware_cost: Annotated[str | None, _cost("MONEY", "The one-off cost.")] = None,
     monthly_cost: Annotated[str | None, _cost("MONEY", "Power, space, uplink and upkeep.")] = None,
     years: Annotated[str, _cost("N", "The hardware's life.")] = "3",
@@ -42,6 +43,8 @@ def advise(
         reader.value(size, checkpoint, "--checkpoint"),
         reader.value(amounts.interval, every, "--every"),
         reader.value(amounts.count, desktops, "--desktops") or 0,
+        must_stay_up=stay_up,
+        needs_block_devices=block_devices,
     )
     hardware = reader.value(amounts.money, hardware_cost, "--hardware-cost") or 0
     running = reader.value(amounts.money, monthly_cost, "--monthly-cost") or 0
@@ -78,9 +81,9 @@ def _print_advice(advice: systems.Advice) -> None:
     }
     wanted = ", ".join(name for name, is_wanted in extras.items() if is_wanted)
     servers = f" on {advice.nfs_servers} servers" if (advice.nfs_servers or 1) > 1 else ""
-    say(f"{_NAMES[advice.system]}{servers}{f', with {wanted}' if wanted else ''}.", "bold")
+    say(f"{systems.NAMES[advice.system]}{servers}{f', with {wanted}' if wanted else ''}.", "bold")
     if not advice.built_by_mountwright:
-        say(f"Mountwright does not build {_NAMES[advice.system]}.", "yellow")
+        say(f"Mountwright does not build {systems.NAMES[advice.system]}.", "yellow")
     for reason in advice.reasons:
         say(f"- {reason}")
 

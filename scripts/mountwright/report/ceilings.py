@@ -26,7 +26,7 @@ def section(ceilings: list[Ceiling]) -> Section:
     remarks = ["These follow from line rates and data sheets, and no lab reaches them. `mountwright bench` measures."]
     unknown = {key for each in ceilings for way in DIRECTIONS for key in BOUNDS if each[way][key] is None}
     if "disks" in unknown:
-        remarks.append("An unknown bound may be the lowest. Give each volume a `disk_read` and a `disk_write`.")
+        remarks.append("An unknown bound may be the lowest. Give the disks a `disk_read` and a `disk_write`.")
     if unknown - {"disks"}:
         remarks.append("A link's speed is known from its `speed`, or from the breakout of its switch port.")
     return Section("Ceilings (upper bounds)", columns, _rows(ceilings), remarks)

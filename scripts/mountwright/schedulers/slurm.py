@@ -21,7 +21,8 @@ def _render(name: str, **values: object) -> str:
 def _expected(mount: Mount) -> tuple[str, ...]:
     """Path, type, source, and patterns that must each match one of its live options."""
     if mount["type"] != "nfs":
-        return mount["path"], mount["type"], "", "rw" if "rw" in mount["options"] else "ro"
+        kind = "ceph" if mount["type"] == "cephfs" else mount["type"]  # as the kernel calls it
+        return mount["path"], kind, "", "rw" if "rw" in mount["options"] else "ro"
     options = as_mapping(mount["options"])
     # A fallback may have any number of connections.
     transport = ["proto=(rdma|tcp)"] if mount["fallback_options"] else [f"proto={options['proto']}"]

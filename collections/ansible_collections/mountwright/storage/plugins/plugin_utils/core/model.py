@@ -142,7 +142,7 @@ class Share(Entry):
     writers: Hosts = ()
     """Hosts that may write to a share that is read-only for the rest. There, only its `owner` and `group` can."""
     quota: Capacity | None = None
-    """The most that the share may hold, as an XFS project quota."""
+    """The most that the share may hold, as an XFS project quota or a CephFS quota."""
     owner: Account | None = None
     """The folder's owner. A new folder belongs to root, or with `writers` to the login that Ansible uses on them. An
     existing one is left as it is."""
@@ -173,7 +173,7 @@ class Share(Entry):
     """Let Hugging Face libraries load from it. By default that is the share named `models`."""
     snapshots: object = None
     """How many [snapshots](snapshots.md) to keep, or `false`. `true` is `{daily: 7}`, which is the default with
-    `per_user`, except on a system disk."""
+    `per_user`, except on a system disk. Only NFS shares have them."""
     other_clients: object = None
     """Hosts outside the inventory that may mount it, such as a campus backup server."""
     audit: Flag = False

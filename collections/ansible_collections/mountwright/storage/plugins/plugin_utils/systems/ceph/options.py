@@ -28,7 +28,7 @@ _GUARDS = {
     r"mon_osd_(near|backfill)?full_ratio": "Ceph reads it only while a cluster is made, and the plan counts on it",
     r"fsid|.*_inject_.*|.*_debug_.*|enable_experimental_.*|osd_find_best_info_ignore_history_les": "it can lose data",
 }
-_SECRET = re.compile(r"(.*[_/])?(key|keys|keyring|password|passphrase|secret|token)")
+_SECRET = re.compile(r"(.*[_/])?(key|encryption_keys|keyring|password|passphrase|secret|token)")
 _LOGIN_IN_URL = re.compile(r"://[^/\s]*@")
 
 _section = spellings.matching(

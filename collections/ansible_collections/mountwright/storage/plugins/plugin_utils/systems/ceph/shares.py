@@ -3,7 +3,8 @@
 from pathlib import PurePosixPath
 
 from ....module_utils.core.plan.shares import Mount
-from ....module_utils.systems.ceph.places import ROOT, SUBVOLUME_GROUP
+from ....module_utils.systems.ceph.places import ROOT
+from ....module_utils.systems.ceph.subvolumes import planned_path
 from ...core.problems import Problems
 from ...core.spellings import format_size
 from ...ground.paths import overlap
@@ -21,7 +22,7 @@ def place_share(check: ShareCheck, _volumes: Volumes) -> Place:
     if check.share.per_user and check.share.snapshots is None:
         reason = "a share on Ceph has no snapshots, which people's folders on NFS have by default"
         check.problems.warn(f"{check.path}.snapshots", reason, "Keep a backup, and set it to `false`.")
-    return Place("Ceph", f"{ROOT}/volumes/{SUBVOLUME_GROUP}/{check.name}", ROOT)
+    return Place("Ceph", planned_path(check.name), ROOT)
 
 
 def check_shares(lab: Lab, shares: list[PlannedShare], usable: int | None, problems: Problems) -> None:

@@ -63,10 +63,8 @@ def _disk_loss(cluster: CephCluster) -> str:
     if not survival["may_lose"]:
         return "A lost disk: data is lost."
     now = "all goes on" if survival["may_be_down"] else "nothing is lost, but reads and writes wait"
-    later = (
-        "Ceph heals by itself, given room" if survival["heals_disk"] else "it cannot heal until the disk is replaced"
-    )
-    return f"A lost disk: {now}, and {later}."
+    later = "heals by itself, given room" if survival["heals_disk"] else "cannot heal until the disk is replaced"
+    return f"A lost disk: {now}. Ceph {later}."
 
 
 def _host_loss(cluster: CephCluster) -> str:
@@ -77,6 +75,6 @@ def _host_loss(cluster: CephCluster) -> str:
         alone = f" {monitors[0]} has the only monitor, whose database is hard to rebuild." if len(monitors) == 1 else ""
         return f"A lost host: the data survives, but Ceph can stop until that host is back.{alone}"
     if not survival["heals_host"]:
-        return "A lost host: all goes on, but Ceph cannot heal until that host is back or replaced."
+        return "A lost host: all goes on. Ceph cannot heal until that host is back or replaced."
     room = f"up to {format_size(cluster['healable_bytes'])} of data" if cluster["healable_bytes"] else "given room"
-    return f"A lost host: all goes on, and Ceph heals by itself, {room}."
+    return f"A lost host: all goes on. Ceph heals by itself, {room}."
