@@ -2,6 +2,7 @@
 
 import json
 import os
+import tarfile
 
 import pytest
 from typer.testing import CliRunner
@@ -145,6 +146,13 @@ def test_an_overridden_secret_is_named_and_not_shown(folder):
 )
 def test_what_cannot_be_seen_in_an_editor_is_named(folder, files, words):
     assert names_all(load(folder, files).problems.errors, words)
+
+
+def test_an_image_in_the_folder_is_refused_without_being_parsed(folder):
+    with tarfile.open(folder / "ceph.tar", "w") as image:
+        image.add(folder / "hosts.ini", "etc/settings.ini")
+    (error,) = InventoryOptions([str(folder)]).plan().problems.errors
+    assert "all of the archive" in error.message
 
 
 def test_a_link_that_leads_nowhere_is_an_error(folder):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tarfile
 from pathlib import Path
 
 from ..people import ledger
@@ -51,6 +52,14 @@ def is_document(path: Path) -> bool:
 def is_backup(path: Path) -> bool:
     """Named so that Ansible passes over it, on purpose."""
     return bool(_BACKUP.search(path.name))
+
+
+def is_archive(path: Path) -> bool:
+    """Such as a container image, whose text can look like anything."""
+    try:
+        return path.is_file() and tarfile.is_tarfile(path)
+    except (OSError, EOFError):
+        return False
 
 
 def has_settings(path: Path) -> bool:

@@ -128,6 +128,9 @@ class StrictManager(InventoryManager):  # type: ignore[misc]
     def _admits(self, path: Path, is_in_folder: bool) -> bool:
         if not self.loader.has_secrets and is_encrypted(first_bytes(path)):
             self.loader.locked_files.add(str(path))
+        elif file_kinds.is_archive(path):
+            reason = f"Ansible would read all of the archive {path} as an inventory"
+            self.problems.error("inventory", reason, "Move it out of the inventory's folder.")
         elif looks_like_platform(path):
             fix = "Move it to host_vars/ as SWITCH.platform.json, where it is passed over."
             self.problems.error("inventory", f"Ansible would take {path} for an inventory", fix)
