@@ -92,3 +92,10 @@ def test_all_wrong_options_are_reported_at_once():
         "--cloud-price",
         "--hardware-cost",
     }
+
+
+@pytest.mark.parametrize("need", ["--stay-up", "--block-devices"])
+def test_ceph_is_for_what_only_it_can_do_and_its_cost_is_named(need):
+    advice = advise(f"--desktops 20 --dataset 17TB --files 1M {need}")
+    assert (advice["system"], advice["built_by_mountwright"], advice["nfs_servers"]) == ("ceph", True, None)
+    assert "17 TB needs 60 TB of disks" in " ".join(advice["reasons"])

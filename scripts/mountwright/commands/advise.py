@@ -11,7 +11,6 @@ from mountwright.answers import answer, require_sound
 from mountwright.output import print_table, say
 
 
-
 def _cost(metavar: str, meaning: str, *names: str) -> object:
     return Option(*names, metavar=metavar, help=meaning, rich_help_panel="Costs")
 

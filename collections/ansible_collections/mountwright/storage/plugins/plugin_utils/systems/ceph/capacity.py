@@ -39,7 +39,7 @@ def read_sizes(written: object, disks: DiskCounts, problems: Problems) -> Sizes:
         else:
             reader.error(path, f"its lab_drives lists {disks[host]}", "Give one size for each, or one for all.", own)
     if missing := [host for host in disks if host not in by_host]:
-        problems.warn(_PATH, f"{missing[0]} has none, so the capacity is unknown", "Add it.", kind="missing")
+        problems.warn(_PATH, f"there is none for {missing[0]}, so the capacity is unknown", "Add it.", kind="missing")
     return sizes if sizes.keys() == disks.keys() and all(map(all, sizes.values())) else {}
 
 

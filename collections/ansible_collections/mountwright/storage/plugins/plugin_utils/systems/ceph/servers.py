@@ -26,18 +26,17 @@ def disks_of(lab: Lab, host: str, drives: Drives, problems: Problems) -> list[st
 
 def check_servers(lab: Lab, disks: dict[str, list[str]], monitors: list[str], problems: Problems) -> None:
     short_names: dict[str, str] = {}
+    with_drives = [host for host in disks if lab.hosts[host].drives or problems.reported("lab_drives", host)]
     for host, own in disks.items():
         if lab.hosts[host].retired:
             fix = f"Drain it as docs/ceph.md says, and take it out of {GROUP}."
             problems.error("lab_state", "a Ceph server cannot be retired", fix, host=host)
-        elif not (lab.hosts[host].drives or problems.reported("lab_drives", host)) and (
-            host not in monitors or not any(disks.values())
-        ):
+        elif not (host in with_drives or (host in monitors and with_drives)):
             fix = "List them. Only a monitor can do without, as long as other hosts have some."
             problems.error("lab_drives", "a Ceph server needs disks", fix, host=host)
         if own and host in lab.group("clients"):
-            reason = "it serves Ceph too, which takes 4 GiB of memory for each disk, and loses a host when it reboots"
-            problems.warn("lab_drives", reason, "Leave that much free for Ceph.", host=host, kind="also-a-client")
+            reason = "this client serves Ceph too, so its reboot takes a server away, and each disk needs 4 GiB"
+            problems.warn("lab_drives", reason, "Leave Ceph that much memory.", host=host, kind="also-a-client")
         short = host if re.fullmatch(r"[\d.]+", host) else host.partition(".")[0].lower()
         if (first := short_names.setdefault(short, host)) != host:
             reason = f"cephadm names daemons by the first part of a host's name, and {first} has the same"
