@@ -34,6 +34,17 @@ def located(share: BackedUp) -> BackedUp:
     return {**share, "path": path}
 
 
+def cost(share: BackedUp) -> int:
+    """The free bytes that a restored one takes, as it is staged and then copied.
+
+    With a second pool, for erasure coding, `df` counts raw space. The stage then has three copies, and the share two.
+    """
+    with suppress(OSError):
+        if len({os.getxattr(path, "ceph.dir.layout.pool") for path in (ROOT, share["path"])}) > 1:
+            return 5
+    return 2
+
+
 @contextmanager
 def copy_into(target: int, source: int, name: str) -> Iterator[int]:
     """A folder of root's inside `target`, in which COPY is a copy of that entry.

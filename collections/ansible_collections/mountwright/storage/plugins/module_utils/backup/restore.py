@@ -109,8 +109,7 @@ class _Restore:
     def carry_out(self) -> None:
         source = self._choose(_sources(self.run, self.share, self.repository, self.request))
         point, room = source.point, staging.room(self.share)
-        copies = 2 if cephfs.holds(self.share) else 1
-        if (size := copies * source.size(self.path)) > room:
+        if (size := source.size(self.path)) > room:
             raise Fault(
                 f"Restoring {self.what} takes {shown(size)}, and {self.share['volume']} can spare {shown(room)}. "
                 "Free some space, or restore one folder at a time."

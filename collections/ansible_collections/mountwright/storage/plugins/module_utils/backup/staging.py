@@ -13,6 +13,7 @@ from ..core.plan.backup import BackedUp
 from ..core.units import DAY
 from ..disks import capacity
 from ..shares import quotas
+from . import cephfs
 from .attributes import folder_at, project_at
 from .places import RECORDS, require_own_records
 
@@ -22,7 +23,8 @@ _RESERVE = 0.02
 def room(share: BackedUp, reserve: float = _RESERVE) -> int:
     """What may be written without filling the volume for the jobs that use it."""
     space = capacity.space_of(share["volume"])
-    return max(space.free_bytes - int(reserve * space.size_bytes), 0)
+    spare = max(space.free_bytes - int(reserve * space.size_bytes), 0)
+    return spare // cephfs.cost(share) if cephfs.holds(share) else spare
 
 
 def _home(share: BackedUp, work: str) -> Path:
