@@ -271,3 +271,20 @@ def test_a_host_that_others_need_is_refused(changes, named, words):
 def test_a_server_waits_for_its_clients_but_not_for_a_retired_one():
     found, said = order({"spark-02/lab_state": "retired"}, "store", "spark-01")
     assert (found["waits_for"], said) == ({"store": ["spark-01"], "spark-01": []}, "")
+
+
+def test_ceph_runs_on_with_its_login_and_ports_and_the_way_back_to_its_shares_is_told(built):
+    login = Path("/etc/sudoers.d/mountwright-cephadm")
+    unit = "[Mount]\nWhat=pc@1234.lab=/volumes/a\nWhere=/shared/a\nType=ceph\nOptions=rw,secretfile=/etc/k,_netdev\n"
+    OwnedFiles(Run(), "ceph_server").write(login, "mw-cephadm\n")
+    OwnedFiles(Run(), "ceph_client").write(systemd.UNITS / "shared-a.mount", unit)
+    built.write("/var/lib/ceph/1234/osd.0/unit.run")
+    built.mount("/shared/a", "pc@1234.lab=/volumes/a", "ceph")
+    built.write("/etc/ufw/ufw.conf", "ENABLED=yes\n")
+    built.answer("ufw", "ufw allow 3300 comment 'mountwright ceph'\nufw allow 9100 comment 'mountwright monitoring'\n")
+    uninstall(run := Run())
+    assert login.exists() and "/shared/a" not in built.mounts
+    assert [each for each in run.changes if each.startswith("ufw")] == ["ufw delete allow 9100"]
+    said = run.result["measured"][0]["by_hand"]
+    assert "Ceph runs on" in said and "auth get-key client.pc    # /etc/k" in said
+    assert "mount -t ceph -o rw,secretfile=/etc/k,_netdev pc@1234.lab=/volumes/a /shared/a" in said

@@ -39,7 +39,8 @@ def keep_if_active(run: Run, subnets: list[str], ports: Sequence[tuple[int | str
         raise_all(f"ufw did not keep the rule `{rule}`." for rule in sorted(wanted - set(_added_rules())))
 
 
-def remove_ours(run: Run) -> None:
+def remove_ours(run: Run, but: tuple[str, ...] = ()) -> None:
+    """`but` are the beginnings of the comments of those that stay."""
     for rule, comment in _added_rules().items() if is_active() else ():
-        if comment.startswith("mountwright"):
+        if comment.startswith("mountwright") and not comment.startswith(but):
             run.command(f"ufw delete {rule}", "ufw", "delete", *rule.split())

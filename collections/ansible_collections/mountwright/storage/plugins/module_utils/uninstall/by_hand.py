@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +14,8 @@ from ..people.databases import Databases
 from ..systems.archive.places import CATALOGUE
 from ..systems.beegfs.places import CONFIGS as BEEGFS_CONFIGS
 from ..systems.beegfs.places import DATABASE
+from ..systems.ceph.reports import SHELL
+from ..systems.ceph.server_checks import daemons
 from ..systems.nfs.exports import DROP_IN
 from .traces import COPIES, Config, copies_of_moves, files_that_stay
 
@@ -43,7 +46,7 @@ _OF_ROLES = {
 
 def instructions(configs: list[Config]) -> str:
     roles = {each.role for each in configs}
-    parts = [*_volumes(configs), *_exports(configs), *_shares(configs)]
+    parts = [*_volumes(configs), *_exports(configs), *_shares(configs), *ceph_cluster(), *_cephfs(configs)]
     parts += [text for role, text in _OF_ROLES.items() if role in roles]
     if users := containers.with_docker(Databases(Path("/etc"))):
         heading = "These people keep Docker, which is as good as root. To take it away:"
@@ -51,7 +54,7 @@ def instructions(configs: list[Config]) -> str:
     if copies := copies_of_moves():
         parts.append(_block("These copies from `move-share` stay, until you delete them:", list(map(str, copies))))
     if staying := files_that_stay():
-        parts.append(_block("These files stay, for the host's addresses, your sudo, or Podman's images:", staying))
+        parts.append(_block("These files stay, for the host's addresses, sudo, or Podman's images:", staying))
     parts.append(f"Packages and all data stay. {COPIES} has a copy of each config file that was removed.")
     return "\n\n".join(parts) + "\n"
 
@@ -101,3 +104,25 @@ def _shares(configs: list[Config]) -> Iterator[str]:
             "To mount the shares, while their server exports them to this host:", list(map(_mount_command, units))
         )
         yield _block("Or add to /etc/fstab:", [_fstab_line(unit, ",x-systemd.automount") for unit in units])
+
+
+def ceph_cluster() -> Iterator[str]:
+    if daemons():
+        yield (
+            "Ceph runs on, also after a reboot, since only it can read its disks. cephadm keeps its login, and ufw its "
+            f"rules. See `{SHELL} status` on a monitor's host. Clients' keys stay valid until `{SHELL} auth rm NAME`. "
+            "To end the cluster and erase ALL its data, see `cephadm rm-cluster --help`."
+        )
+
+
+def _cephfs(configs: list[Config]) -> Iterator[str]:
+    if not (units := _mount_units(configs, "ceph_client")):
+        return
+    keys = {
+        found[1]: f"client.{unit.setting('What').partition('@')[0]}"
+        for unit in units
+        if (found := re.search(r"secretfile=([^,]+)", unit.setting("Options")))
+    }
+    heading = "To mount CephFS, save what each command prints on a monitor's host as that file here, for root alone:"
+    yield _block(heading, [f"{SHELL} auth get-key {entity}    # {path}" for path, entity in keys.items()])
+    yield _block("And then:", list(map(_mount_command, units)))

@@ -50,7 +50,7 @@ def converge(run: Run, step: Step, leaving: list[str]) -> None:
         if trunk_service.configured():
             trunk_service.stop(run, "to uninstall")  # a mount made by hand keeps the session
         return
-    text = by_hand.instructions(known) if known else read(INSTRUCTIONS)
+    text = by_hand.instructions(known) if known else read(INSTRUCTIONS) or "".join(by_hand.ceph_cluster())
     if known:
         _stop(run, [each for each in known if not (run.check_mode and _stops_with_the_shares(each))])
         _undo_edits_of_shared_files(run)
@@ -113,7 +113,7 @@ def _undo_edits_of_shared_files(run: Run) -> None:
     with opened(run) as databases:
         if users := accounts.let_in_again(databases):
             run.do(for_some("take logins again from", users), databases.publish)
-    firewall.remove_ours(run)
+    firewall.remove_ours(run, but=("mountwright ceph",))  # its daemons run on
 
 
 def _remove_files(run: Run, known: list[Config]) -> None:

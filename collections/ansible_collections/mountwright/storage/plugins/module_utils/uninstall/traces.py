@@ -27,8 +27,8 @@ OWN_FOLDERS = (
     LABDATA_KEYS,
     SSH_KEYS,
 )
-_ROLES_THAT_STAY = ("storage_links", "rejoin")
-"""Without their files the host could lose its address, and the administrator their sudo."""
+_ROLES_THAT_STAY = ("storage_links", "rejoin", "ceph_server")
+"""Without their files the host could lose its address, the administrator their sudo, and cephadm its login."""
 
 
 @dataclass(frozen=True)
