@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...module_utils.core.plan.ceph import CephCluster
 from ...module_utils.core.plan.lab import Plan
 from ..core.problems import Problems, show, suggest
 
@@ -16,6 +17,10 @@ def find_volume(plan: Plan, named: list[str], hosts: Sequence[str], problems: Pr
     (asked,) = named
     known = [(host, name) for host, planned in plan["hosts"].items() for name in planned["volumes"]]
     found = [(host, name) for host, name in known if asked in (name, f"{host}:{name}")]
+    if not found and (cluster := plan["ceph"]) and _is_of_ceph(asked, cluster):
+        fix = "Add disks to a server's `lab_drives`, or raise a share's `quota`, and run `mountwright apply`."
+        problems.error(VARIABLE, "Ceph has no volumes", fix, found=asked)
+        return {}
     if not found:
         fix = suggest(asked, {name for _, name in known}, "Name one of a server's `lab_volumes`.")
         problems.error(VARIABLE, "there is no such volume", fix, found=asked)
@@ -33,3 +38,9 @@ def find_volume(plan: Plan, named: list[str], hosts: Sequence[str], problems: Pr
     else:
         return {"host": host, "name": name}
     return {}
+
+
+def _is_of_ceph(asked: str, cluster: CephCluster) -> bool:
+    disks = [disk for server in cluster["servers"].values() for disk in server["disks"]]
+    shares = [folder["share"] for folder in cluster["folders"]]
+    return asked.rpartition(":")[2] in ("ceph", *cluster["servers"], *shares) or asked.endswith(tuple(disks))

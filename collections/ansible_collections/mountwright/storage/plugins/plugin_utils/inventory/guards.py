@@ -105,6 +105,8 @@ def find_new_disk(plan: Plan, named: list[str], problems: Problems) -> dict[str,
         )
         return {}
     fix = "First put it in the place of the failed one, in the volume's `disks`."
+    if plan["ceph"]:
+        fix += " For a drive of Ceph, see docs/ceph.md."
     if not (host := _owner(plan, named[0], "lab_new_disk", fix, problems)):
         return {}
     path, planned = named[0].removeprefix(f"{host}:"), plan["hosts"][host]
@@ -116,6 +118,9 @@ def find_new_disk(plan: Plan, named: list[str], problems: Problems) -> dict[str,
     elif users := [system for system in SYSTEMS if path in system.raw_disks(plan).get(host, ())]:
         fix = f"Replace it as docs/{users[0].name}.md says."
         problems.error("lab_new_disk", f"this is a disk of {users[0].title}, in no array", fix, found=path)
+    elif system := next((each for each in SYSTEMS if path in each.raw_disks(plan).get(host, ())), None):
+        fix = f"Take the failed one out as docs/{system.name}.md says, and run `mountwright apply`."
+        problems.error("lab_new_disk", f"this is a drive of {system.title}, in no array", fix, found=path)
     else:
         fix = "Use its controller's own tool, or restore from a backup."
         problems.error("lab_new_disk", "its volume has no redundancy that md could rebuild from", fix, found=path)
