@@ -62,6 +62,17 @@ class Automounts:
         systemd.reload(run)
 
 
+def keep_private(run: Run, folder: Path) -> None:
+    """For the folder above a mount that only root may reach."""
+
+    def make_private() -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0o700)
+
+    if not folder.exists() or folder.stat().st_mode & 0o077:
+        run.do(f"keep {folder} to root", make_private)
+
+
 def arm(path: str) -> None:
     """And mount it at once, so that a failure shows in this run."""
     systemd.start(unit_name(path, "automount"), unit_name(path, "mount"), seconds=180)

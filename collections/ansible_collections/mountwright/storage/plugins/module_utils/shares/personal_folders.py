@@ -57,7 +57,8 @@ def limit_kib(folder: Folder, person: Person) -> int:
     return quotas.limit_kib(settings(folder)["user_quota_bytes"] if own is None else own)
 
 
-def converge(run: Run, folder: Folder, people: list[Person], projects: Projects) -> None:
+def keep_folders(run: Run, folder: Folder, people: list[Person]) -> list[Person]:
+    """Returns those who have one."""
     root, found = folder["path"], owners(folder["path"])
     raise_all(clashes(root, found, people))
     new = {
@@ -66,7 +67,11 @@ def converge(run: Run, folder: Folder, people: list[Person], projects: Projects)
         if person["state"] == "active" and person["user"] not in found
     }
     do_for_each(run, f"make private folders in {root} for", new)
-    housed = [person for person in people if person["user"] in found or person["user"] in new]
+    return [person for person in people if person["user"] in found or person["user"] in new]
+
+
+def converge(run: Run, folder: Folder, people: list[Person], projects: Projects) -> None:
+    housed = keep_folders(run, folder, people)
     if quotas.are_on(folder["volume"]) or (run.check_mode and "stripe" not in folder):  # BeeGFS has none
         _keep_quotas(run, folder, housed, projects)
 

@@ -116,14 +116,17 @@ def _totals(tally: Tally) -> tuple[int | None, int | None]:
 
 
 def _tally(run: Run, folder: Folder) -> Tally:
-    path = folder["path"]
+    fix = "" if folder["quota_bytes"] else " Give it a `quota`, and XFS keeps count of the total."
+    return tally_of(run, folder["path"], fix)
+
+
+def tally_of(run: Run, path: str, fix: str = "") -> Tally:
     try:
         tally = Tally(*within(2 * _WALK_SECONDS, path, partial(_walk, path, _WALK_SECONDS)))
     except Fault as fault:
         run.warn(str(fault))
         return Tally([], is_whole=False)
     if not tally.is_whole:
-        fix = "" if folder["quota_bytes"] else " Give it a `quota`, and XFS keeps count of the total."
         run.warn(f"{path} has too many files to count in {_WALK_SECONDS} s, so its owners may have more.{fix}")
     return tally
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from functools import partial
 
+from ...core.child import converge_within
 from ...core.commands import within
 from ...core.faults import raise_all
 from ...core.plan.beegfs import BeegfsCluster, BeegfsFolder, Stripe
@@ -32,26 +32,11 @@ def converge(run: Run, cluster: BeegfsCluster, people: list[Person]) -> None:
     if personal := [folder for folder in cluster["folders"] if folder["per_user"]]:
         _keep_folders(run, personal, [{**person, "quota_bytes": None} for person in people])
     shares = [folder for folder in cluster["folders"] if folder["path"] == f"{ROOT}/{folder['share']}"]
-    _in_child(run, 300, lambda inner: served.keep(inner, ROOT, shares))
+    converge_within(run, 300, "BeeGFS", lambda inner: served.keep(inner, ROOT, shares))
 
 
 def _keep_folders(run: Run, wanted: list[BeegfsFolder], people: list[Person]) -> None:
-    _in_child(run, 3600 if people else 300, lambda inner: folders.converge(inner, wanted, people))
-
-
-def _in_child(run: Run, seconds: int, converge: Callable[[Run], None]) -> None:
-    """Which a dead server cannot hold for ever."""
-
-    def work() -> tuple[list[str], list[str]]:
-        converge(inner := Run(check_mode=run.check_mode, recording=run.recording))
-        return inner.changes, inner.warnings
-
-    changes, warnings = within(seconds, "BeeGFS", work)
-    # A share has a folder for each stripe pattern, and each would repeat what is said of the share.
-    run.warnings = list(dict.fromkeys([*run.warnings, *warnings]))
-    for change in changes:
-        if change not in run.changes:
-            run.report([change])
+    converge_within(run, 3600 if people else 300, "BeeGFS", lambda inner: folders.converge(inner, wanted, people))
 
 
 def _absent(cluster: BeegfsCluster) -> list[str]:

@@ -72,8 +72,7 @@ def connect(run: Run, cluster: BeegfsCluster, host: str, files: ClientFiles, sea
         ports = [(CLIENT_PORT, "udp"), *([firewall.SOFT_ROCE] if cluster["transport"] == "rdma" else [])]
         firewall.keep_if_active(run, [cluster["subnet"]], ports, "mountwright beegfs client")
     credentials.write(run, secrets)
-    if not (parent := Path(ROOT).parent).exists() or parent.stat().st_mode & 0o077:
-        run.do(f"keep {parent} to root", partial(_make_private, parent))
+    automounts.keep_private(run, Path(ROOT).parent)
     written = [owned.write(path, text) for path, text in texts.items()]
     if any(written):
         systemd.reload(run)
@@ -89,11 +88,6 @@ def connect(run: Run, cluster: BeegfsCluster, host: str, files: ClientFiles, sea
             raise Fault(detail)
         if status != "ok":
             run.warn(detail)
-
-
-def _make_private(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    folder.chmod(0o700)
 
 
 def _require_way(cluster: BeegfsCluster) -> None:
