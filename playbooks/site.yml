@@ -57,6 +57,9 @@
 - name: Ceph
   ansible.builtin.import_playbook: parts/ceph.yml
 
+- name: CephFS
+  ansible.builtin.import_playbook: parts/ceph_shares.yml
+
 - name: Clients
   ansible.builtin.import_playbook: parts/clients.yml
 

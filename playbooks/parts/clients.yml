@@ -25,6 +25,7 @@
       tags: [always]
       when:
         - planned.beegfs is none and not preflight_machine.installed.beegfs
+        - planned.ceph is none and not preflight_machine.installed.ceph
         - not people_result.more_to_do | default(false)
         # One that has let go of mounts takes its old ones back in half an hour, and BeeGFS may build for longer.
         - inventory_hostname not in mountwright_verdict.releases | default({})
@@ -43,6 +44,13 @@
         beegfs_client_shares: "{{ planned.mounts | selectattr('type', 'eq', 'beegfs') }}"
         beegfs_client_people: "{{ everyone }}"
         beegfs_client_staged: "{{ planned.staged }}"
+    - role: mountwright.storage.ceph_client
+      tags: [mounts, ceph]
+      when: planned.ceph is not none or preflight_machine.installed.ceph
+      vars:
+        ceph_client_cluster: "{{ mountwright_lab.plan.ceph }}"
+        ceph_client_shares: "{{ planned.mounts | selectattr('type', 'eq', 'cephfs') }}"
+        ceph_client_staged: "{{ planned.staged }}"
     # After the mounts, where a new account can be compared with the owners of people's folders.
     - role: mountwright.storage.people
       tags: [people]

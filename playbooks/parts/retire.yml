@@ -1,7 +1,7 @@
 ---
 # One play, so that the servers go on if the desktop fails. It unmounts first, while it may still write.
 - name: Take mounts and access away
-  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'clients') }}"
+  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'ceph_servers', 'clients') }}"
   gather_facts: false
   become: true
   become_method: "{{ lookup('mountwright.storage.become_method') }}"
@@ -38,6 +38,12 @@
         beegfs_client_device: ""
         beegfs_client_shares: []
         beegfs_client_staged: "{{ planned.staged }}"
+    - role: mountwright.storage.ceph_client
+      when: planned.retired and preflight_machine.installed.ceph
+      vars:
+        ceph_client_cluster: {}
+        ceph_client_shares: []
+        ceph_client_staged: "{{ planned.staged }}"
     - role: mountwright.storage.nfs_client
       when: planned.retired
       vars:
@@ -52,3 +58,11 @@
         nfs_hardening_part: none
         nfs_hardening_may_open: "{{ groups['nfs_servers'] | default([]) is subset(ansible_play_hosts) }}"
         nfs_hardening_staged: "{{ planned.staged }}"
+  tasks:
+    - name: Keys to CephFS are revoked
+      ansible.builtin.import_role:
+        name: mountwright.storage.ceph_shares
+        tasks_from: revoke
+      when: mountwright_lab.plan.ceph | length > 0 and not mountwright_lab.plan.ceph.staged
+      vars:
+        ceph_shares_cluster: "{{ mountwright_lab.plan.ceph }}"

@@ -100,7 +100,7 @@ class _Watcher:
         if "status" in result:
             outcome.status[host] = result["status"]
         if "usage" in result:
-            outcome.usage[host] = result["usage"]
+            outcome.usage.setdefault(host, []).extend(result["usage"])
         if "untrusted" in result:
             outcome.untrusted[host] = result["untrusted"]
         if "measured" in result:

@@ -203,6 +203,8 @@ def _print_leftovers(host: str, left: list[Leftover]) -> None:
 def _concerned(lab: Lab, plan: Plan, desktop: str) -> list[str]:
     """The desktop, the servers that know of it, the hosts that may take over its backups, and its switches."""
     hosts = [desktop, *lab.group("nfs_servers"), *(plan["backup"]["hosts"].values() if plan["backup"] else ())]
+    if plan["ceph"]:
+        hosts += plan["ceph"]["monitors"]
     if plan["monitoring"] and plan["monitoring"]["server"]:
         hosts.append(plan["monitoring"]["server"])
     cabled_to = {link["port"].partition(":")[0] for link in plan["hosts"][desktop]["links"] if link["port"]}

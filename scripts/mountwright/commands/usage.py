@@ -6,6 +6,7 @@ import typer
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.lab import Plan
 from ansible_collections.mountwright.storage.plugins.module_utils.core.results import MeasuredVolume, UsageRow
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.spellings import format_size
+from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
 from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets import as_csv
 from mountwright.answers import answer, refuse
 from mountwright.commands.remote import Reach, reaches_hosts, summarise
@@ -36,14 +37,20 @@ def usage(
     if csv and reach.as_json:
         refuse("--csv", "it cannot go with --json", "Choose one.", reach.as_json)
     planned = reach.source.plan()
-    if planned.lab and not planned.lab.group("nfs_servers"):
-        reason = "the lab has none, and `usage` counts the shares of its own NFS servers alone"
+    limit = ",".join(_measuring(planned.lab, planned.plan)) if planned.lab else "nfs_servers"
+    if not limit:
+        reason = "the lab has none, and `usage` counts the shares of its own NFS servers and of CephFS alone"
         refuse("nfs_servers", reason, "For the space of other storage, run `mountwright status`.", reach.as_json)
-    plan = reach.check("nfs_servers", "usage", planned).plan
-    outcome = reach.run("usage", "nfs_servers", quiet=True)
+    plan = reach.check(limit, "usage", planned).plan
+    outcome = reach.run("usage", limit, quiet=True)
     measured: list[tuple[str, MeasuredVolume]] = sorted(outcome.measured, key=lambda each: each[0])
     volumes: list[VolumeRow] = [{"server": server, **volume} for server, volume in measured]
-    rows: list[ShareRow] = [{**row, "server": server} for server, own in sorted(outcome.usage.items()) for row in own]
+    in_ceph = [folder["share"] for folder in plan["ceph"]["folders"]] if plan["ceph"] else []
+    rows: list[ShareRow] = [
+        {**row, "server": "Ceph" if row["share"] in in_ceph else server}
+        for server, own in sorted(outcome.usage.items())
+        for row in own
+    ]
     shares = [row for row in rows if not row["user"]]
     people = list(_with_names([row for row in rows if row["user"]], plan))
     if reach.as_json:
@@ -59,6 +66,11 @@ def usage(
     summarise("failed", outcome.failures, "red", note)
     if not outcome.ok:
         raise typer.Exit(FAULT)
+
+
+def _measuring(lab: Lab, plan: Plan) -> list[str]:
+    monitors = plan["ceph"]["monitors"] if plan["ceph"] and plan["ceph"]["folders"] else []
+    return ["nfs_servers", *monitors] if lab.group("nfs_servers") else monitors
 
 
 def _with_names(rows: list[ShareRow], plan: Plan) -> Iterator[PersonRow]:

@@ -17,9 +17,13 @@ plugin_routing:
     beegfs_upkeep: {action_plugin: mountwright.storage.on_host}
     bench: {action_plugin: mountwright.storage.on_host}
     ceph_bootstrap: {action_plugin: mountwright.storage.on_host}
+    ceph_grants: {action_plugin: mountwright.storage.on_host}
     ceph_keys: {action_plugin: mountwright.storage.on_host}
+    ceph_mounts: {action_plugin: mountwright.storage.on_host}
     ceph_osds: {action_plugin: mountwright.storage.on_host}
+    ceph_shares: {action_plugin: mountwright.storage.on_host}
     ceph_survey: {action_plugin: mountwright.storage.on_host}
+    ceph_usage: {action_plugin: mountwright.storage.on_host}
     community_switch: {action_plugin: mountwright.storage.on_host}
     directory: {action_plugin: mountwright.storage.on_host}
     directory_compare: {action_plugin: mountwright.storage.on_host}

@@ -52,6 +52,9 @@ class Survival(TypedDict):
 class CephFolder(Folder):
     """A subvolume. `path` is where the keepers see it, less the UUID that Ceph adds."""
 
+    clients: list[str]
+    writers: list[str]
+
 
 class CephCluster(TypedDict):
     network: str
@@ -78,6 +81,10 @@ class CephCluster(TypedDict):
     """The most data with which it still heals from the loss of any one host."""
     folders: list[CephFolder]
     clients: list[str]
+    retired: list[str]
+    """Their keys end even while they are in use."""
+    lab_addresses: list[str]
+    """Those of all other hosts on its network. A host that was renamed is known by its address."""
     staged: bool
 
 

@@ -6,19 +6,26 @@ from collections.abc import Iterator
 
 from ...core.plan.hosts import HostPlan
 from ...core.plan.systems import ClustersForHosts
-from ...core.system import Roster, System, Transports
+from ...core.system import Roster, Sample, System, Transports
 from ...core.verdicts import Check
-from . import checks, reboot
+from . import checks, mounts, reboot, share_checks
 from .cluster_checks import METADATA_SERVERS, PLACEMENT_GROUPS
 
-_OF_SERVICES: tuple[checks.OfService, ...] = ()
+_OF_SERVICES: tuple[checks.OfService, ...] = (share_checks.of_cluster,)
 
 
-def _checks(plan: HostPlan, clusters: ClustersForHosts, _roster: Roster | None) -> Iterator[Check]:
+def _checks(plan: HostPlan, clusters: ClustersForHosts, roster: Roster | None) -> Iterator[Check]:
     if not (cluster := clusters["ceph"]):
         return
     if plan["name"] in cluster["servers"]:
         yield from checks.of_server(cluster, plan, _OF_SERVICES)
+        yield from share_checks.of_keeper(cluster, plan, roster)
+    yield from share_checks.of_client(cluster, plan, roster)
+
+
+def _metrics(plan: HostPlan, clusters: ClustersForHosts) -> Iterator[Sample]:
+    if cluster := clusters["ceph"]:
+        yield from share_checks.samples(cluster, plan)
 
 
 def _disks(plan: HostPlan, clusters: ClustersForHosts) -> list[str]:
@@ -29,8 +36,8 @@ def _disks(plan: HostPlan, clusters: ClustersForHosts) -> list[str]:
 SYSTEM = System(
     name="ceph",
     checks=_checks,
-    metrics=lambda _plan, _clusters: (),
-    is_installed=lambda: False,
+    metrics=_metrics,
+    is_installed=mounts.is_installed,
     before_reboot=reboot.findings,
     status_kinds=lambda _plan: ("ceph",),
     transports=Transports(planned=lambda _options, _clusters: "tcp", live=lambda _options: "tcp", mount_type="cephfs"),

@@ -22,3 +22,9 @@ def real_folder(share: str) -> str | None:
     """
     found = re.search(r"^path = (/.*)$", read(f"{planned_path(share)}/.meta"), re.MULTILINE)
     return ROOT + found[1] if found else None
+
+
+def share_in(path: str) -> str | None:
+    """Of a path in CephFS, a mount's source, or a right."""
+    found = re.search(rf"/volumes/{SUBVOLUME_GROUP}/([^/]+)", path)
+    return found[1] if found else None

@@ -14,7 +14,7 @@ from .options import plan_config
 from .placement import choose_monitors, in_order, plan_services
 from .servers import check_servers, disks_of
 from .settings import GROUP, Ceph, settings_of
-from .shares import check_shares, mounts_of
+from .shares import check_shares, folder_of, mounts_of
 
 
 def plan_ceph(lab: Lab, ground: Ground, problems: Problems) -> Part:
@@ -86,8 +86,14 @@ def _cluster(lab: Lab, settings: Ceph, ground: Ground, problems: Problems) -> Ce
         "survival": survival,
         "usable_bytes": usable,
         "healable_bytes": capacity.heals_up_to(sizes, domain, data) if survival["heals_host"] else None,
-        "folders": [{**ground.folder_of(share)} for share in ground.shares],
+        "folders": [folder_of(ground, share) for share in ground.shares],
         "clients": clients,
+        "retired": sorted(name for name, host in lab.hosts.items() if host.retired),
+        "lab_addresses": [
+            own["address"]
+            for name, links in ground.links.items()
+            if not lab.hosts[name].retired and (own := _host(network or "", links))
+        ],
         "staged": any(lab.hosts[name].staged for name in names),
     }
 

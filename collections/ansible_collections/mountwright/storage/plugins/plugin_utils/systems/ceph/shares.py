@@ -2,6 +2,7 @@
 
 from pathlib import PurePosixPath
 
+from ....module_utils.core.plan.ceph import CephFolder
 from ....module_utils.core.plan.shares import Mount
 from ....module_utils.systems.ceph.places import ROOT
 from ....module_utils.systems.ceph.subvolumes import planned_path
@@ -9,6 +10,7 @@ from ...core.problems import Problems
 from ...core.spellings import format_size
 from ...ground.paths import overlap
 from ...ground.shares import Place, PlannedShare, ShareCheck
+from ...ground.system import Ground
 from ...ground.volumes import Volumes
 from ...lab import Lab
 
@@ -36,6 +38,10 @@ def check_shares(lab: Lab, shares: list[PlannedShare], usable: int | None, probl
         reason = f"its shares' quotas add up to {format_size(allowed)}, and it holds {format_size(usable)}"
         fix = "When it is full, every share stops taking writes. Lower some, or watch `mountwright usage`."
         problems.warn("lab_ceph", reason, fix, kind="overcommitted")
+
+
+def folder_of(ground: Ground, share: PlannedShare) -> CephFolder:
+    return {**ground.folder_of(share), "clients": sorted(share.clients), "writers": sorted(share.writers)}
 
 
 def mounts_of(host: str, shares: list[PlannedShare]) -> list[Mount]:

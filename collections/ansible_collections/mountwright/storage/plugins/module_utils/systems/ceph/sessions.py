@@ -1,0 +1,40 @@
+"""Who has CephFS mounted, as its metadata server knows it."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+
+from . import subvolumes
+from .admin import Admin
+from .places import FILE_SYSTEM
+
+HOST_KEY, ROOT_KEY = "client.mountwright-host-", "client.mountwright-root-"
+"""With a host's name, its key for its shares, and a monitor's for all of CephFS."""
+# The program, since the relay talks to monitors and managers alone.
+_TELL = ("/usr/bin/ceph", "--format=json", "tell", f"mds.{FILE_SYSTEM}:0")
+
+
+@dataclass(frozen=True)
+class Session:
+    entity: str
+    address: str
+    share: str | None
+
+
+def listed(ceph: Admin) -> list[Session]:
+    return [
+        Session(
+            f"client.{each['client_metadata'].get('entity_id')}",
+            "".join(re.findall(r"\d+\.\d+\.\d+\.\d+", each["inst"])[:1]),
+            subvolumes.share_in(each["client_metadata"].get("root", "")),
+        )
+        for each in json.loads(ceph.execute(*_TELL, "session", "ls").text)
+        if "client_metadata" in each
+    ]
+
+
+def evict(ceph: Admin, entity: str) -> None:
+    """By the name that was authenticated, and not one that a client reports. The OSDs then refuse them too."""
+    ceph.execute(*_TELL, "client", "evict", f"auth_name={entity.removeprefix('client.')}")
