@@ -14,6 +14,7 @@
       mountwright.storage.shares_survey:
         plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
         beegfs_folders: "{{ mountwright_lab.plan.beegfs.folders | default([]) | map(attribute='path') }}"
+        cephfs_folders: "{{ mountwright_lab.plan.ceph.folders | default([]) | map(attribute='path') }}"
       when:
         - "'switches' not in group_names and not mountwright_lab.plan.hosts[inventory_hostname].staged"
         - preflight_machine.survey is undefined

@@ -13,6 +13,11 @@ options:
     type: list
     elements: str
     default: []
+  cephfs_folders:
+    description: The paths of the shares that the plan has in CephFS.
+    type: list
+    elements: str
+    default: []
 """
 
 from ..module_utils.changes.shares_survey import survey
@@ -22,6 +27,7 @@ from ..module_utils.core.adapter import run_module
 OPTIONS = {
     "plan": {"type": "dict", "required": True},
     "beegfs_folders": {"type": "list", "elements": "str", "default": []},
+    "cephfs_folders": {"type": "list", "elements": "str", "default": []},
 }
 
 if __name__ == "__main__":

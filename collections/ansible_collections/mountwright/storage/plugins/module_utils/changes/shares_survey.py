@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypedDict, get_args
+from typing import TypedDict
 
 from ..core.commands import within
 from ..core.faults import Fault
 from ..core.files import OwnedFiles, read
 from ..core.plan.hosts import HostPlan
-from ..core.plan.shares import ShareType
 from ..core.plan.volumes import Volume
 from ..core.run import Run
 from ..disks import volume_record
@@ -27,6 +26,7 @@ from ..shares.findings import Folder, Mounted, Served, Survey
 from ..systems.beegfs.places import CONFIGS as BEEGFS_CONFIGS
 from ..systems.beegfs.places import ROOT as BEEGFS_ROOT
 from ..systems.nfs import exports
+from . import cephfs_survey
 from .moving.route import GATE
 
 _SECONDS = 120
@@ -40,7 +40,7 @@ class _Folders(TypedDict):
     planned: dict[str, Folder | None]
 
 
-def survey(run: Run, plan: HostPlan, beegfs_folders: list[str]) -> None:
+def survey(run: Run, plan: HostPlan, beegfs_folders: list[str], cephfs_folders: Sequence[str] = ()) -> None:
     former = netplan.read_stanzas(netplan.OWN_FILE)
     sessions = nfs_sessions.connected()
     found: Survey = {
@@ -53,7 +53,7 @@ def survey(run: Run, plan: HostPlan, beegfs_folders: list[str]) -> None:
         "trunks": trunk_service.configured(),
         "export_objections": list(exports.objections(plan["exports"])),
         "is_paused": GATE.exists(),
-        "mounts": list(_automounts(run)),
+        "mounts": [*_automounts(run), *cephfs_survey.automounts()],
         "addresses": netplan.addresses_in(former),
         "leaving": links.leaving_addresses(former, netplan.stanzas_for(plan["links"])),
     }
@@ -62,6 +62,7 @@ def survey(run: Run, plan: HostPlan, beegfs_folders: list[str]) -> None:
     # Only a change is worth a wait for BeeGFS, which may be down.
     if {(each["path"], each["source"]) for each in on_beegfs} != _planned_on_beegfs(plan) and on_beegfs:
         _add(found, _ask_beegfs(on_beegfs, beegfs_folders))
+    cephfs_survey.add_shares(found, list(cephfs_folders), _look_at)
     run.result["survey"] = found
 
 
@@ -87,7 +88,7 @@ def _add(found: Survey, part: _Folders) -> None:
 
 
 def _automounts(run: Run) -> Iterator[Mounted]:
-    for kind in get_args(ShareType):
+    for kind in ("nfs", "beegfs"):
         for automount in OwnedFiles(run, f"{kind}_client").within(systemd.UNITS, "*.automount"):
             unit = dict(re.findall(r"^(\w+)=(.*)$", read(automount.with_suffix(".mount")), re.MULTILINE))
             if {"Description", "What", "Where"} <= unit.keys():

@@ -36,7 +36,12 @@ class Mounted(TypedDict):
     """An address on the network that its traffic takes."""
 
 
-class Survey(TypedDict):
+class _OfCephfs(TypedDict, total=False):
+    cephfs_users: dict[str, list[str]]
+    """Only from a host that could look into CephFS. By share that the plan lacks, the hosts that have it mounted."""
+
+
+class Survey(_OfCephfs):
     has_exported: bool
     """Whether a run has made this system an NFS server."""
     served: list[Served]

@@ -10,6 +10,8 @@ from ..core.problems import some
 from .scene import Scene, bare, folder_in, mounts_of_shares
 from .stranded_folders import Move
 
+_STEPS = {"beegfs": {"beegfs"}, "cephfs": {"subvolumes", "cephfs"}}
+
 
 @dataclass(frozen=True)
 class Interruption:
@@ -20,7 +22,7 @@ class Interruption:
     @property
     def steps(self) -> set[str]:
         """Those of site.yml that must run together, or the mount would stay away."""
-        own = {"beegfs"} if self.mount["type"] == "beegfs" else {"shares", "mounts"}
+        own = _STEPS.get(self.mount["type"], {"shares", "mounts"})
         return own | {"links"} if self.changes_address else own
 
 
@@ -100,6 +102,8 @@ def objections(scene: Scene, found: list[Interruption]) -> Iterator[str]:
         fix = "Run site.yml first, or undo it" if scene.is_retiring else "Run it without --tags or --skip-tags"
         yield f"The change to {some(partial)} takes servers and clients together. {fix}."
     yield from _beegfs_in_the_way(scene)
+    yield from _cephfs_in_the_way(scene)
+    yield from _absent_from_cephfs(scene)
     yield from _absent_clients(scene)
     yield from _absent_servers(scene)
 
@@ -112,6 +116,29 @@ def _beegfs_in_the_way(scene: Scene) -> Iterator[str]:
         for mount in survey["mounts"]:
             if mount["type"] == "beegfs" and mount["path"] in for_nfs:
                 yield f"{mount['path']} passes from BeeGFS to NFS. Run with `--tags beegfs` first, and then without."
+
+
+def _cephfs_in_the_way(scene: Scene) -> Iterator[str]:
+    """Its role runs last, so it would give the mount point up too late."""
+    for host, survey in scene.surveys.items() if "mounts" in scene.steps else ():
+        taken = {mount["path"] for mount in scene.plan["hosts"][host]["mounts"] if mount["type"] != "cephfs"}
+        for mount in survey["mounts"]:
+            if mount["type"] == "cephfs" and mount["path"] in taken:
+                yield f"{mount['path']} leaves CephFS. Run with `--tags ceph` first, and then without."
+
+
+def _absent_from_cephfs(scene: Scene) -> Iterator[str]:
+    """Such a client would go on writing to a folder that is no longer served."""
+    hosts = scene.plan["hosts"]
+    for survey in scene.surveys.values() if "subvolumes" in scene.steps else ():
+        for share, users in survey.get("cephfs_users", {}).items():
+            if absent := [
+                each for each in users if each in hosts.keys() - scene.surveys and not hosts[each]["retired"]
+            ]:
+                yield (
+                    f"Share {share} is mounted by {some(absent)}, which this run does not reach. Add that to --limit, "
+                    "or mend its login. If it was just switched off, wait five minutes."
+                )
 
 
 def _absent_clients(scene: Scene) -> Iterator[str]:
@@ -158,7 +185,9 @@ def _absent_servers(scene: Scene) -> Iterator[str]:
         lost = sorted(set(survey["leaving"]) - {link["address"] for link in hosts[host]["links"]})
         for mount in mounts_of_shares(survey):
             heirs = [each for each in planned if mount["share"] == each["share"] or mount["path"] == each["path"]]
-            addresses = {mount["peer"], *(each["source"].partition(":")[0] for each in heirs)}
+            addresses = {each["source"].partition(":")[0] for each in heirs}
+            if mount["type"] == "nfs":  # a monitor's host may be an NFS server too
+                addresses.add(mount["peer"])
             servers = sorted({planned_at[address] for address in addresses if address in planned_at})
             if not servers or _stays(scene, mount, lost, [each["source"] for each in heirs]):
                 continue

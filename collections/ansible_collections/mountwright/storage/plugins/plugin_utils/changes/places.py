@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from ...module_utils.core.plan.snapshots import is_place
 from ...module_utils.shares.findings import Folder
 from ...module_utils.systems.beegfs.places import ROOT as BEEGFS_ROOT
+from ...module_utils.systems.ceph.subvolumes import SHARES as CEPHFS_SHARES
 from .scene import Scene, folder_in, mounts_of_shares
+
+_TOPS = {"BeeGFS": BEEGFS_ROOT, "CephFS": CEPHFS_SHARES}
+"""Where a host that can look into such a file system finds its shares."""
 
 
 @dataclass(frozen=True)
 class Place:
     share: str
     server: str
-    """One of our hosts, BeeGFS, or the address of another server."""
+    """One of our hosts, BeeGFS, CephFS, or the address of another server."""
     path: str
     mount_points: frozenset[str]
     seen_from: str | None = None
@@ -21,15 +25,15 @@ class Place:
     """None if no host of this run can look at it."""
 
     def __str__(self) -> str:
-        if self.server == "BeeGFS":
-            return f"the folder {self.path.removeprefix(f'{BEEGFS_ROOT}/')} of BeeGFS"
+        if top := _TOPS.get(self.server):
+            return f"the folder {self.path.removeprefix(f'{top}/')} of {self.server}"
         return f"{self.path} on {self.server}"
 
     def is_folder_of(self, other: "Place") -> bool:
         if self.server != other.server:
             return False
         # By inode, since a volume can be mounted elsewhere, and another in its place.
-        if self.server != "BeeGFS" and self.folder and other.folder and self.folder["inode"]:
+        if self.server not in _TOPS and self.folder and other.folder and self.folder["inode"]:
             return (self.folder["device"], self.folder["inode"]) == (other.folder["device"], other.folder["inode"])
         return self.path == other.path
 
@@ -40,13 +44,15 @@ def planned_places(scene: Scene) -> list[Place]:
     folders = [(name, folder) for name, host in scene.plan["hosts"].items() for folder in host["folders"]]
     if cluster := scene.plan["beegfs"]:
         folders += [("BeeGFS", folder) for folder in cluster["folders"]]
+    if ceph := scene.plan["ceph"]:
+        folders += [("CephFS", folder) for folder in ceph["folders"]]
     places: dict[str, Place] = {}
     for server, folder in folders:
         share, path = folder["share"], folder["path"]
         if server == "BeeGFS" and path != f"{BEEGFS_ROOT}/{share}":
             continue  # a folder inside a share, with a stripe pattern of its own
         hosts = [host for host, survey in scene.surveys.items() if survey["planned"].get(path)]
-        host = next((host for host in hosts if server in (host, "BeeGFS")), None)
+        host = next((host for host in hosts if server in (host, *_TOPS)), None)
         found = scene.surveys[host]["planned"][path] if host else None
         places[share] = Place(share, server, path, points.get(share, frozenset()), host, found)
     for mount in mounts:
@@ -57,7 +63,7 @@ def planned_places(scene: Scene) -> list[Place]:
 
 
 def served_places(scene: Scene) -> list[Place]:
-    """By the records of our servers, and of BeeGFS."""
+    """By the records of our servers, of BeeGFS and of CephFS."""
     points: dict[tuple[str | None, str], set[str]] = {}
     names: dict[tuple[str | None, str], str] = {}
     for survey in scene.surveys.values():
@@ -72,8 +78,10 @@ def served_places(scene: Scene) -> list[Place]:
             places[server, path] = Place(share, server, path, frozenset(points.get((server, path), ())), host, found)
     # A reinstalled server knows nothing until its volumes are mounted, but its clients do.
     reinstalled = [name for name, survey in scene.surveys.items() if not survey["has_exported"]]
+    # So they do if no host of this run can look into CephFS.
+    unseen = [] if any("cephfs_users" in survey for survey in scene.surveys.values()) else ["CephFS"]
     for (owner, path), share in names.items():
-        if owner and owner in reinstalled and scene.plan["hosts"][owner]["nfs_server"]:
+        if owner and (owner in unseen or (owner in reinstalled and scene.plan["hosts"][owner]["nfs_server"])):
             places.setdefault((owner, path), Place(share, owner, path, frozenset(points[owner, path])))
     return list(places.values())
 
@@ -81,6 +89,6 @@ def served_places(scene: Scene) -> list[Place]:
 def _records(scene: Scene) -> Iterator[tuple[str, str, str, str]]:
     for host, survey in scene.surveys.items():
         for each in survey["served"]:
-            server = "BeeGFS" if each["path"].startswith(f"{BEEGFS_ROOT}/") else host
+            server = next((name for name, top in _TOPS.items() if each["path"].startswith(f"{top}/")), host)
             if not is_place(each["path"]):
                 yield host, server, each["share"], each["path"]

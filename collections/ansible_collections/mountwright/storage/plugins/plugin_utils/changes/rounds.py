@@ -14,6 +14,8 @@ _TAGS_OF_STEPS = {
     "shares": {"shares"},
     "mounts": {"mounts"},
     "beegfs": {"mounts", "people", "beegfs"},
+    "subvolumes": {"shares", "people", "ceph"},
+    "cephfs": {"mounts", "ceph"},
 }
 
 

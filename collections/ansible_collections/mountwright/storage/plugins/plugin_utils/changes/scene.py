@@ -8,6 +8,10 @@ from ...module_utils.core.faults import Fault
 from ...module_utils.core.plan.lab import Plan
 from ...module_utils.core.plan.snapshots import is_place
 from ...module_utils.shares.findings import Answers, Mounted, Questions, Survey
+from ...module_utils.systems.ceph import subvolumes
+
+CLUSTERS = {"beegfs": "BeeGFS", "cephfs": "CephFS"}
+"""By the type of a share that lies on no one host, what stands for its server."""
 
 
 def bare(address: str) -> str:
@@ -15,7 +19,9 @@ def bare(address: str) -> str:
 
 
 def folder_in(source: str) -> str:
-    """Of `address:/path`, or of a plain path."""
+    """Of `address:/path`, of a plain path, or of CephFS's `name@file system=/path`, as a monitor's host sees it."""
+    if "@" in source.partition("/")[0] and (share := subvolumes.share_in(source)):
+        return subvolumes.planned_path(share)
     return source if source.startswith("/") else source.partition(":")[2]
 
 
@@ -29,7 +35,7 @@ class Scene:
     plan: Plan
     surveys: Mapping[str, Survey]
     """Hosts that are off, failed or outside --limit have none."""
-    steps: Collection[str] = ("switches", "links", "shares", "mounts", "beegfs")
+    steps: Collection[str] = ("switches", "links", "shares", "mounts", "beegfs", "subvolumes", "cephfs")
     """The parts of site.yml that this run's tags leave in."""
     leave_behind: Collection[str] = ()
     is_retiring: bool = False
@@ -55,7 +61,7 @@ class Scene:
 
     def server_of(self, mount: Mounted) -> str | None:
         """None for a server that others run, or one that has left its address or the inventory."""
-        return "BeeGFS" if mount["type"] == "beegfs" else self.host_at.get(mount["peer"])
+        return CLUSTERS.get(mount["type"]) or self.host_at.get(mount["peer"])
 
     def _ask(self, host: str) -> tuple[Questions, Answers]:
         questions = self.questions.setdefault(host, {"holders": {}, "answering": {}, "listings": []})

@@ -8,7 +8,7 @@ from ...module_utils.shares.contents import flaw_of_copy, is_empty
 from ...module_utils.shares.findings import Folder
 from ..ground.paths import contains
 from .places import Place, planned_places, served_places
-from .scene import Scene, folder_in, mounts_of_shares
+from .scene import CLUSTERS, Scene, folder_in, mounts_of_shares
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def _moves_from_elsewhere(scene: Scene, in_this_run: list[Place], newcomers: lis
 
 def _has_records(scene: Scene, server: str | None) -> bool:
     if server is None or server not in scene.surveys:
-        return server == "BeeGFS"
+        return server in CLUSTERS.values()
     return scene.surveys[server]["has_exported"] or scene.plan["hosts"][server]["nfs_server"] is not None
 
 
@@ -119,8 +119,9 @@ def _way_to_move(scene: Scene, old: Place, new: Place) -> str:
 
 def _way_to_keep(scene: Scene, old: Place, new: Place | None) -> str:
     share = f"share {new.share}" if new else "it"
-    if old.server == "BeeGFS":
-        return f"keep the name {old.share} and `type: beegfs`, since the name is the folder; its `mount` may change"
+    if old.server in CLUSTERS.values():
+        kind = old.server.lower()
+        return f"keep the name {old.share} and `type: {kind}`, since the name is the folder; its `mount` may change"
     if old.server not in scene.plan["hosts"]:
         return f'give {share} `source: "{old.server}:{old.path}"`, or put its server back'
     volumes = scene.plan["hosts"][old.server]["volumes"]
