@@ -66,6 +66,9 @@
 - name: MinIO
   ansible.builtin.import_playbook: parts/minio.yml
 
+- name: Ceph's object store
+  ansible.builtin.import_playbook: parts/ceph_s3.yml
+
 - name: Archive and labdata
   ansible.builtin.import_playbook: parts/archive.yml
 

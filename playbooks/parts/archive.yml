@@ -35,6 +35,9 @@
       vars:
         labdata_client: "{{ planned.labdata or {} }}"
         labdata_archive_write_key: "{{ lab_archive_write_key | default('') }}"
-        labdata_minio_secret_keys: "{{ lab_minio_secret_keys | default({}, true) }}"
+        labdata_minio_secret_keys: >-
+          {{ mountwright_lab.plan | mountwright.storage.s3_secret_keys(
+               lab_minio_secret_keys | default({}, true), lab_ceph_secret_keys | default({}, true))
+             if planned.labdata.drains | default({}) else {} }}
         labdata_staged: "{{ planned.staged }}"
       when: planned.labdata is not none or preflight_machine.has_labdata

@@ -19,9 +19,11 @@
         backup_host: "{{ planned.backup or {} }}"
         backup_password: "{{ lab_backup_password | default('') }}"
         backup_key: "{{ lab_backup_key | default('') }}"
-        backup_minio_keys: "{{ lab_minio_secret_keys | default({}) if backup_host.target.is_own_minio | default(false) else {} }}"
+        backup_minio_keys: >-
+          {{ mountwright_lab.plan | mountwright.storage.s3_secret_keys(lab_minio_secret_keys | default({}), lab_ceph_secret_keys | default({}))
+             if backup_host.target.is_own_minio | default(false) else {} }}
         backup_authority: >-
-          {{ lookup('mountwright.storage.minio_authority', mountwright_lab.plan.minio, lookup('mountwright.storage.lab_folder'))
+          {{ lookup('mountwright.storage.s3_authority', mountwright_lab.plan, lookup('mountwright.storage.lab_folder'))
              if backup_host.target.is_own_minio | default(false)
              else backup_host.target.ca_file | default(none) | mountwright.storage.directory_authority }}
         backup_staged: "{{ planned.staged }}"

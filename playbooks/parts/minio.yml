@@ -21,7 +21,7 @@
         minio_contents_cluster: "{{ mountwright_lab.plan.minio }}"
         minio_contents_awaits_start: "{{ minio_server_decision.starts | default(false) }}"
     - role: mountwright.storage.minio_client
-      when: "'clients' in group_names"
+      when: "'clients' in group_names and inventory_hostname not in mountwright_lab.plan.ceph.s3.clients | default([])"
       vars:
         minio_client_store: "{{ planned.minio_client or {} }}"
         minio_client_authority: >-

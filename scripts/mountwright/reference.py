@@ -86,7 +86,8 @@ See [AWX](collection.md#awx). |
 | `lab_password_hashes` | all | User: password hash, for logging in at the screen. Keep it in a vault. |
 | `lab_minio_root_user`, `lab_minio_root_password` | all | MinIO's root login; the user is `lab-root` by default. \
 Keep them in a vault. |
-| `lab_minio_secret_keys` | all | User: secret key of at least 8 characters. Keep it in a vault. |
+| `lab_minio_secret_keys`, `lab_ceph_secret_keys` | all | User: secret key of at least 8 characters. \
+Keep it in a vault. |
 | `lab_archive_write_key` | all | At least 24 characters, as from `openssl rand -base64 32`. Keep it in a vault. |
 | `lab_smtp_password` | all | The password at the [mail relay](monitoring.md#mail). Keep it in a vault. |
 | `lab_backup_password`, `lab_backup_key` | all | The secrets of the [backup](backup.md). Keep them in a vault. |

@@ -9,13 +9,14 @@ all:
       # create.yml links it to the image that molecule/ceph_image.py builds.
       image: {name: "localhost/ceph-for-tests:18", file: ../ceph-image.tar, allow_insecure: true}
       s3:
-        buckets: {datasets: {versioning: true}, private: {}}
+        buckets: {datasets: {versioning: true}, private: {quota: 50 MB, expiry: 30 days}}
         users:
           curator: {write: [datasets]}
           trainer: {read: [datasets]}
       rbd:
         machines:
           images: {first-disk: 64 MiB}
+          clients: [spark-02, spark-03]
     lab_shares:
       work: {type: cephfs, mount: /shared/work, access: read-write, group: vision, mode: "2770", quota: 64 MiB}
       people: {type: cephfs, mount: /shared/people, per_user: true, user_quota: 16 MiB, snapshots: false}

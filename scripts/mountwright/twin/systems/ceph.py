@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.ceph import CephCluster, CephImage
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.hosts import HostPlan
+from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.s3 import OWN_DOMAIN
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.settings import GROUP, settings_of
 from mountwright.locations import cache
 from mountwright.twin.architectures import is_foreign
@@ -50,7 +51,12 @@ class SmallCeph(SmallSystem):
     def traits(self, client: HostPlan) -> set[Trait]:
         if not self.cluster:
             return set()
-        return {(mount["share"], mount["access"]) for mount in client["mounts"] if mount["type"] == "cephfs"}
+        name, s3 = client["name"], self.cluster["s3"]
+        return {
+            *((mount["share"], mount["access"]) for mount in client["mounts"] if mount["type"] == "cephfs"),
+            *(("rbd", pool) for pool, planned in self.cluster["rbd"].items() if name in planned["clients"]),
+            *([("s3",)] if s3 and name in s3["clients"] else []),
+        }
 
     def equip(self, guest: Guest) -> None:
         if not self.cluster:
@@ -83,7 +89,19 @@ class SmallCeph(SmallSystem):
             "replicas": min(declared.replicas, _COPIES),
             "config": own | {name: own.get(name, {}) | options for name, options in _SLOW_AND_SMALL.items()},
         }
-        return {"lab_ceph": settings, "lab_ceph_secret_keys": {user: secrets.token_urlsafe() for user in ()}}
+        settings["rbd"] = {
+            name: {
+                "images": {image: f"{size} B" for image, size in pool["images"].items()},
+                "clients": [host for host in pool["clients"] if host in clients],
+            }
+            for name, pool in self.cluster["rbd"].items()
+        }
+        if s3 := self.cluster["s3"]:
+            # The twin has a CA of its own, which vouches for no other name.
+            name = s3["name"] if s3["name"].endswith(OWN_DOMAIN) else None
+            settings["s3"] |= {"certificates": None, "name": name}
+        keys = {user: secrets.token_urlsafe() for user in (s3["users"] if s3 else ())}
+        return {"lab_ceph": settings, "lab_ceph_secret_keys": keys}
 
     def left_out(self) -> list[str]:
         if not self.cluster:

@@ -65,13 +65,13 @@ class SmallMinio(SmallSystem):
             "parity": self.parity,
             "name": planned["name"] if str(planned["name"]).endswith(".internal") else None,
             "binary": builds,
-            "buckets": {name: bucket.model_dump() for name, bucket in declared.buckets.items()},
+            "buckets": {name: bucket.model_dump() for name, bucket in declared.contents.buckets.items()},
             "environment": {name: value for name, value in declared.environment.items() if "/" not in value},
         }
         return {
             "lab_minio": settings,
             "lab_minio_root_password": secrets.token_urlsafe(),
-            "lab_minio_secret_keys": {user: secrets.token_urlsafe() for user in declared.users},
+            "lab_minio_secret_keys": {user: secrets.token_urlsafe() for user in declared.contents.users},
         }
 
     def left_out(self) -> list[str]:

@@ -10,9 +10,10 @@ from ansible.plugins.action import ActionBase
 from ..module_utils.core.faults import Fault, raise_all
 from ..module_utils.core.plan.minio import MinioCluster
 from ..module_utils.core.run import Run
+from ..module_utils.s3.buckets import changes_from_nothing
 from ..plugin_utils.core.adapter import attempt, relay_through, vault_secrets
 from ..plugin_utils.secrets.kept_secrets import KeptSecrets
-from ..plugin_utils.systems.minio.contents import Contents, changes_from_nothing
+from ..plugin_utils.systems.minio.contents import Contents
 from ..plugin_utils.systems.minio.logins import root_login, secret_keys
 from ..plugin_utils.systems.minio.server_certificates import ServerCertificates
 from ..plugin_utils.systems.minio.tunnel import http_through
@@ -39,7 +40,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 if not (run.check_mode and arguments["awaits_start"]):
                     raise
                 # With no server to ask, say what a new store would get.
-                for change in changes_from_nothing(cluster):
+                for change in changes_from_nothing(cluster, "MinIO"):
                     run.do(change, lambda: None)
 
         def stranded(run: Run, root: tuple[str, str]) -> list[str]:

@@ -7,8 +7,9 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 from ..core.faults import raise_all
-from ..core.plan.s3 import S3Bucket
+from ..core.plan.s3 import S3Bucket, S3Contents
 from ..core.run import Run
+from ..core.verdicts import Verdict
 from ..core.wording import format_size, some, to_leave
 
 RULE = "mountwright"
@@ -90,3 +91,20 @@ def converge(run: Run, store: Store, wanted: Mapping[str, S3Bucket]) -> list[str
 def _new_expiry(name: str, ages: Ages) -> str:
     parts = [f"{what} after {days} days" for what, days in zip(("objects", "old versions"), ages) if days]
     return f"EXPIRE in {name}: {', '.join(parts)}" if parts else f"stop objects in {name} from expiring"
+
+
+def changes_from_nothing(contents: S3Contents, server: str) -> list[str]:
+    """For check mode, with no server to ask."""
+    changes = [f"see to user {name}, once {server} has started" for name in contents["users"]]
+    for name, bucket in contents["buckets"].items():
+        expiry = f", where objects EXPIRE after {bucket['expiry_days']} days" if bucket["expiry_days"] else ""
+        changes.append(f"see to bucket {name}{expiry}, once {server} has started")
+    return changes
+
+
+def judge(contents: S3Contents, changes: list[str], others: list[str]) -> Verdict:
+    """By what a run would change, and the buckets that are not in the inventory."""
+    if changes:
+        return "fault", f"Run site.yml, which would: {'; '.join(changes[:6])}."
+    kept = f"; kept, and not in the inventory: {some(others)}" if others else ""
+    return "ok", f"buckets: {len(contents['buckets'])}, users: {len(contents['users'])}{kept}"

@@ -15,7 +15,7 @@ _FORMS = (
     rf"rest:https?://{_SERVER}{_PATH}*",
     rf"s3:(?:https?://)?{_SERVER}{_PATH}+",
     rf"sftp://{_SERVER}/?{_PATH}+",
-    rf"minio:[\w.-]+{_PATH}*",
+    rf"(?:minio|ceph):[\w.-]+{_PATH}*",
 )
 
 
@@ -28,7 +28,8 @@ def _repository(value: object) -> str:
     port = re.search(r"//[^/:]+:(\d+)", written)
     if not any(re.fullmatch(form, written, re.ASCII) for form in _FORMS) or (port and not 0 < int(port[1]) < 2**16):
         forms = (
-            "sftp:HOST:/PATH, sftp://HOST:PORT//PATH, s3:https://HOST/BUCKET, rest:https://HOST:PORT or minio:BUCKET"
+            "sftp:HOST:/PATH, sftp://HOST:PORT//PATH, s3:https://HOST/BUCKET, rest:https://HOST:PORT, "
+            "minio:BUCKET or ceph:BUCKET"
         )
         raise read.BadValue("this is not a repository on another machine", f"Write it like {forms}.")
     return written
@@ -46,10 +47,10 @@ _login = read.matching(r"\w[\w.@+=/-]{0,127}", "this is not a login", "Give a us
 
 class Backup(Entry):
     repository: Annotated[str, BeforeValidator(_repository)]
-    """`sftp:HOST:/PATH`, `s3:https://HOST/BUCKET`, `rest:https://HOST:PORT`, or `minio:BUCKET` for the lab's own. Each
-    share gets a repository of its name below it."""
+    """`sftp:HOST:/PATH`, `s3:https://HOST/BUCKET`, `rest:https://HOST:PORT`, or `minio:BUCKET` or `ceph:BUCKET` for
+    the lab's own. Each share gets a repository of its name below it."""
     login: Annotated[str, BeforeValidator(_login)] | None = None
-    """The SSH or REST user, the S3 access key's ID, or one of `lab_minio.users`."""
+    """The SSH or REST user, the S3 access key's ID, or a user of the lab's own store."""
     host_key: Annotated[str, BeforeValidator(_host_key)] | None = None
     """With sftp: the target's public host key. No other is accepted."""
     ca_file: Text | None = None

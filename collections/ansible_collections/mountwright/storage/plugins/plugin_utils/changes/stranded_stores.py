@@ -7,6 +7,7 @@ from ...module_utils.changes.store_traces import Traces
 from ...module_utils.changes.stores_survey import Survey
 from ...module_utils.core.plan.beegfs import BeegfsManagement, BeegfsNode
 from ...module_utils.core.plan.lab import Plan
+from ...module_utils.core.plan.object_store import ceph_s3
 from ...module_utils.systems.archive.holdings import Archive
 from ...module_utils.systems.beegfs.places import DATABASE
 from ..core.problems import some, to_leave
@@ -31,7 +32,7 @@ class Comparison:
             *self._catalogue(),
             *self._whole_archive(),
             *self._minio_servers(),
-            *self._whole_minio(),
+            *self._whole_object_store(),
             *self._targets(),
             *self._registry(),
             *self._blank_targets(),
@@ -126,25 +127,29 @@ class Comparison:
                     f"Keep it in minio_servers, with its lab_drives. {to_leave(host)}"
                 )
 
-    def _whole_minio(self) -> Iterator[str]:
-        servers = self.plan["minio"]["servers"]
-        # Without the group, a run leaves the clients' settings as they are.
-        if "minio_servers" not in self.groups or "minio" in self.consent:
+    def _whole_object_store(self) -> Iterator[str]:
+        servers, s3 = self.plan["minio"]["servers"], ceph_s3(self.plan)
+        # Without either group, a run leaves the clients' settings as they are.
+        if not {"minio_servers", "ceph_servers"} & self.groups.keys() or {"minio", "s3"} & set(self.consent):
             return
         if any(host not in self.surveys or self.surveys[host]["has_minio"] for host in servers):
             return
-        addresses = {server["address"] for server in servers.values()}
+        addresses = set(s3["gateways"].values()) if s3 else {server["address"] for server in servers.values()}
         clients = [
             host
             for host, each in self.traces.items()
-            if (each["minio_addresses"] if servers else each["minio"]) and addresses.isdisjoint(each["minio_addresses"])
+            if (each["minio_addresses"] if addresses else each["minio"])
+            and addresses.isdisjoint(each["minio_addresses"])
         ]
-        if clients:
-            yield (
-                f"{some(clients)} would lose the object store at {self.traces[clients[0]]['minio']}, since the "
-                "inventory has none of its servers. Keep them in minio_servers and lab_minio.pools. "
-                + to_leave("minio")
-            )
+        if not clients:
+            return
+        fix = f"Keep them in minio_servers and lab_minio.pools. {to_leave('minio')}"
+        if self.plan["ceph"]:
+            fix = f"Put lab_ceph.s3 back, or MinIO's servers if it was theirs. {to_leave('s3')}"
+        yield (
+            f"{some(clients)} would lose the object store at {self.traces[clients[0]]['minio']}, since the "
+            f"inventory has none of its servers. {fix}"
+        )
 
     @property
     def _registered(self) -> list[tuple[str, int, int]] | None:

@@ -5,7 +5,7 @@ import re
 from ...module_utils.core.plan import labdata as planned
 from ...module_utils.core.plan.archive import ArchiveCluster
 from ...module_utils.core.plan.hosts import HostStorage
-from ...module_utils.core.plan.minio import MinioCluster, minio_cluster
+from ...module_utils.core.plan.object_store import ObjectStore, ceph_client, object_store
 from ...module_utils.core.plan.shares import Mount
 from ...module_utils.core.plan.systems import Clusters
 from ..core.problems import Problems, suggest
@@ -28,13 +28,14 @@ def plan_labdata(
     if tools is False or not (tools or access):
         return None
     tools = tools if isinstance(tools, DataTools) else DataTools()
-    check = _Check(host, minio_cluster(clusters["minio"]), problems)
+    client = host["minio_client"] or ceph_client(clusters, name)
+    check = _Check(host, object_store(clusters), bool(client), problems)
     check.on_local_disk("lab_data.cache", tools.settings.cache)
     return {
         "cache": tools.settings.cache,
         "cache_limit_bytes": tools.settings.cache_limit,
         "library": library,
-        "s3_endpoint": host["minio_client"]["endpoint"] if host["minio_client"] else None,
+        "s3_endpoint": client["endpoint"] if client else None,
         "archive": access,
         "drains": {key: check.drain(f"lab_data.drains.{key}", drain) for key, drain in tools.drains.items()},
     }
@@ -51,8 +52,8 @@ def _access(host: HostStorage, archive: ArchiveCluster) -> planned.ArchiveAccess
 
 
 class _Check:
-    def __init__(self, host: HostStorage, minio: MinioCluster | None, problems: Problems) -> None:
-        self.host, self.minio, self.problems = host, minio, problems
+    def __init__(self, host: HostStorage, store: ObjectStore | None, has_endpoint: bool, problems: Problems) -> None:
+        self.host, self.store, self.has_endpoint, self.problems = host, store, has_endpoint, problems
         self.is_sound_so_far = not problems.errors
 
     def refuse(self, path: str, reason: str, fix: str, found: object) -> None:
@@ -91,10 +92,11 @@ class _Check:
         }
 
     def _store(self, path: str, store: str, user: str | None) -> None:
-        users = self.minio["users"] if self.minio else {}
+        users = self.store.users if self.store else {}
         allowed = [name for name, rights in users.items() if store.partition("/")[0] in rights["write"]]
-        if not self.host["minio_client"] or not allowed:
-            fix = "Declare the bucket and a writer in lab_minio, on a network of this host."
+        if not self.has_endpoint or not allowed:
+            setting = self.store.setting if self.store else "lab_minio"
+            fix = f"Declare the bucket and a writer in {setting}, on a network of this host."
             self.refuse(f"{path}.store", "nobody can write to that bucket from here", fix, store)
         elif user not in allowed:
             self.refuse(f"{path}.minio_user", "it must be a writer of the bucket", suggest(user or "", allowed), user)

@@ -43,9 +43,9 @@ class Drain(Entry):
     keep_local: Annotated[int, within(0, 10000, "this is not a number of checkpoints")] = 0
     """How many of the newest stay on the local disk too."""
     store: Annotated[str, BeforeValidator(_bucket_path)] | None = None
-    """A bucket of `lab_minio`, with a path, for older ones. Without it all stay in the pool."""
+    """A bucket of `lab_minio` or `lab_ceph.s3`, with a path, for older ones. Without it all stay in the pool."""
     minio_user: Text | None = None
-    """With `store`: a name in `lab_minio.users` that may write there."""
+    """With `store`: a user of that store, be it MinIO or Ceph, who may write there."""
 
 
 @dataclass

@@ -6,7 +6,7 @@ from ...module_utils.backup.places import is_only_declared_append_only, server_o
 from ...module_utils.core.plan import backup as planned
 from ...module_utils.core.plan.hosts import HostStorage
 from ...module_utils.core.plan.lab import Plan
-from ...module_utils.core.plan.minio import minio_cluster
+from ...module_utils.core.plan.object_store import object_store
 from ...module_utils.core.plan.shares import Folder
 from ...module_utils.core.plan.systems import Clusters
 from ..backup.requests import as_backed_up
@@ -16,6 +16,7 @@ from ..ground.system import Table
 from ..lab import Lab
 
 Hosts = Mapping[str, HostStorage]
+_OWN_STORES = {"minio": ("MinIO", "lab_minio"), "ceph": ("Ceph", "lab_ceph.s3")}
 _PATH = "lab_backup"
 
 
@@ -125,36 +126,36 @@ def _target(lab: Lab, settings: Backup, clusters: Clusters, problems: Problems) 
         problems.error(f"{_PATH}.host_key", reason, "Copy its /etc/ssh/ssh_host_ed25519_key.pub.")
     if kind != "sftp" and settings.host_key:
         problems.error(f"{_PATH}.host_key", "only sftp has one", "Remove it.")
-    if settings.ca_file and (kind in ("sftp", "minio") or rest.startswith("http:")):
+    if settings.ca_file and (kind in ("sftp", *_OWN_STORES) or rest.startswith("http:")):
         problems.error(f"{_PATH}.ca_file", "this repository needs none", "Remove it.", found=settings.ca_file)
     return {
-        "repository": _in_minio(settings, rest, clusters, problems) if kind == "minio" else settings.repository,
+        "repository": _in_own_store(settings, clusters, problems) if kind in _OWN_STORES else settings.repository,
         "login": settings.login,
         "host_key": settings.host_key,
         "ca_file": lab.path(settings.ca_file) if settings.ca_file else None,
-        "is_own_minio": kind == "minio",
+        "is_own_minio": kind in _OWN_STORES,
         "append_only": settings.append_only,
     }
 
 
-def _in_minio(settings: Backup, place: str, clusters: Clusters, problems: Problems) -> str:
-    store, bucket, path = minio_cluster(clusters["minio"]), place.partition("/")[0], f"{_PATH}.repository"
-    if not store or bucket not in store["buckets"]:
-        fix = suggest(bucket, store["buckets"] if store else [], "Declare it in lab_minio.buckets.")
-        problems.error(path, "the lab's MinIO has no such bucket", fix, found=bucket)
+def _in_own_store(settings: Backup, clusters: Clusters, problems: Problems) -> str:
+    system, _, place = settings.repository.partition(":")
+    bucket, path, (title, setting) = place.partition("/")[0], f"{_PATH}.repository", _OWN_STORES[system]
+    store = found if (found := object_store(clusters)) and found.system == system else None
+    if not store or bucket not in store.buckets:
+        fix = suggest(bucket, store.buckets if store else [], f"Declare it in {setting}.buckets.")
+        problems.error(path, f"the lab's {title} has no such bucket", fix, found=bucket)
         return ""
-    if store["buckets"][bucket]["expiry_days"]:
+    if store.buckets[bucket]["expiry_days"]:
         problems.error(
             path, "the bucket's objects expire, which would destroy the backup", "Use another.", found=bucket
         )
-    if settings.login and bucket not in (
-        store["users"][settings.login]["write"] if settings.login in store["users"] else ()
-    ):
-        reason = f"no such user of lab_minio may write to {bucket}"
+    if settings.login and bucket not in (store.users[settings.login]["write"] if settings.login in store.users else ()):
+        reason = f"no such user of {setting} may write to {bucket}"
         problems.error(f"{_PATH}.login", reason, "Give the bucket in their `write`.", found=settings.login)
     if settings.append_only:
         problems.error(f"{_PATH}.append_only", "a user who may write to a bucket may delete in it", "Remove it.")
-    return f"s3:{next(iter(store['servers'].values()))['url']}/{place}" if store["servers"] else ""
+    return f"s3:{store.url}/{place}" if store.url else ""
 
 
 def _check_it_is_elsewhere(

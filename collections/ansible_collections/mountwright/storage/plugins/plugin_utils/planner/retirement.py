@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...module_utils.core.plan.lab import Plan
+from ...module_utils.core.plan.object_store import object_store
 from ...module_utils.encryption.places import TANG_KEYS
 from ..core.problems import Problems, some
 from ..lab import Lab
@@ -96,9 +97,10 @@ def _storage_keys(lab: Lab, plan: Plan, host: str) -> Iterator[Leftover]:
         if writes or lab.hosts[host].data_tools is not False:
             remedy = "Change the write key, from which the read key follows, and apply. All links end."
             yield Leftover(f"The archive's {'write' if writes else 'read'} key", remedy, "lab_archive_write_key")
-    drains = _tools(lab, host).drains.values()
+    drains, store = _tools(lab, host).drains.values(), object_store(plan)
+    variable = store.keys_variable if store else "lab_minio_secret_keys"
     for user in sorted({drain.minio_user for drain in drains if drain.store and drain.minio_user}):
-        yield Leftover(f"The S3 key of {user}", "Change it, and apply.", f"lab_minio_secret_keys.{user}")
+        yield Leftover(f"The S3 key of {user}", "Change it, and apply.", f"{variable}.{user}")
     if host in lab.group("minio_servers"):
         yield Leftover("MinIO's root password", "Change it, and apply.", "lab_minio_root_password")
         yield Leftover("Its key for MinIO's TLS", "Give no other server its address or name; see docs/minio.md.")
@@ -117,7 +119,8 @@ def _backup_keys(lab: Lab, host: str) -> Iterator[Leftover]:
     unless_sure = "" if serves else ", if it backed up BeeGFS"
     remedy = "Add a new one to each repository, apply, and remove the old; see docs/backup.md."
     yield Leftover(f"The password of all backups{unless_sure}", remedy, "lab_backup_password")
-    key = f"lab_minio_secret_keys.{backup.login}" if backup.repository.startswith("minio:") else "lab_backup_key"
+    kind = backup.repository.partition(":")[0]
+    key = f"lab_{kind}_secret_keys.{backup.login}" if kind in ("minio", "ceph") else "lab_backup_key"
     yield Leftover(f"The login to the backups' server{unless_sure}", "Change it there and here, and apply.", key)
 
 

@@ -14,6 +14,7 @@ class Target(TypedDict):
     host_key: str | None
     ca_file: str | None
     is_own_minio: bool
+    """Whether it is in the lab's own object store, which may also be Ceph's."""
     append_only: bool
 
 

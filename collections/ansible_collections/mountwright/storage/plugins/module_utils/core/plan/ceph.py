@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, TypedDict
 
+from .ceph_rbd import RbdPool
+from .ceph_s3 import CephS3
 from .shares import Folder
 
 FailureDomain = Literal["host", "osd"]
@@ -85,6 +87,8 @@ class CephCluster(TypedDict):
     """Their keys end even while they are in use."""
     lab_addresses: list[str]
     """Those of all other hosts on its network. A host that was renamed is known by its address."""
+    s3: CephS3 | None
+    rbd: dict[str, RbdPool]
     staged: bool
 
 

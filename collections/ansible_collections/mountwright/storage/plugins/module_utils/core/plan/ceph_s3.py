@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from .s3 import S3Client, S3Contents
+from .s3 import OWN_DOMAIN, S3Client, S3Contents
+
+OWNER = "mountwright"
+"""The S3 user that owns our buckets."""
+LAB_AUTHORITY_MARK = "# The Mountwright lab CA for Ceph's S3\n"
 
 
 class CephS3(S3Contents):
@@ -13,3 +17,8 @@ class CephS3(S3Contents):
     certificates: str | None
     """A folder on the controller. Without it, the lab's CA issues the certificate."""
     clients: dict[str, S3Client]
+
+
+def certified_names(s3: CephS3) -> list[str]:
+    """Only clients know a name of our own, so servers use the gateways' addresses."""
+    return [*(s3["gateways"].values() if s3["name"].endswith(OWN_DOMAIN) else ()), s3["name"]]

@@ -2,7 +2,7 @@
 
 from ....module_utils.core.plan.lab import Plan
 from ...ground.system import Reference, Shares, System, Variables
-from . import settings
+from . import rbd, s3, settings
 from .image import find_image
 from .planning import plan_ceph, usable_bytes
 from .shares import place_share
@@ -25,10 +25,12 @@ SYSTEM = System(
     groups=(settings.GROUP,),
     disks="drives",
     has_raw_drives=True,
-    variables=Variables(of_lab=("lab_ceph",)),
+    variables=Variables(of_lab=("lab_ceph",), secrets=(s3.KEYS,)),
     reference=(
         Reference("lab_ceph", "Set on `all`. See [Ceph](ceph.md).", settings.Ceph),
         Reference("lab_ceph.image", "A name alone is short for `name`.", settings.Image),
+        Reference("lab_ceph.s3", "See [Ceph](ceph.md#objects).", s3.S3),
+        Reference("lab_ceph.rbd", "By the pool's name.", rbd.Pool),
     ),
     shares=Shares("cephfs", place_share, _servers),
     find_files=find_image,

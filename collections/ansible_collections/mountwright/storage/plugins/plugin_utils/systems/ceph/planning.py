@@ -12,6 +12,8 @@ from . import capacity, redundancy
 from .image import plan_image
 from .options import plan_config
 from .placement import choose_monitors, in_order, plan_services
+from .rbd import plan_rbd
+from .s3 import plan_s3
 from .servers import check_servers, disks_of
 from .settings import GROUP, Ceph, settings_of
 from .shares import check_shares, folder_of, mounts_of
@@ -50,7 +52,9 @@ def _cluster(lab: Lab, settings: Ceph, ground: Ground, problems: Problems) -> Ce
         redundancy.check(settings, counts, monitors, problems)
 
     network, private = _networks(lab, settings, problems)
-    addresses = addresses_on(lab, ground.links, network, dict.fromkeys([*names, *clients]), problems)
+    rbd = plan_rbd(lab, settings.rbd, problems)
+    users = [*clients, *(host for pool in rbd.values() for host in pool["clients"])]
+    addresses = addresses_on(lab, ground.links, network, dict.fromkeys([*names, *users]), problems)
     addresses_on(lab, ground.links, private, counts, problems)
 
     domain, data = redundancy.failure_domain(settings, counts), redundancy.of_data(settings)
@@ -94,6 +98,8 @@ def _cluster(lab: Lab, settings: Ceph, ground: Ground, problems: Problems) -> Ce
             for name, links in ground.links.items()
             if not lab.hosts[name].retired and (own := _host(network or "", links))
         ],
+        "s3": plan_s3(lab, settings.s3, servers, network or "", ground, problems),
+        "rbd": rbd,
         "staged": any(lab.hosts[name].staged for name in names),
     }
 

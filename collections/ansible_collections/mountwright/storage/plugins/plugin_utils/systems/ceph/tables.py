@@ -6,6 +6,8 @@ from ....module_utils.core.plan.ceph import CephCluster, Redundancy
 from ....module_utils.core.plan.lab import Plan
 from ...core.spellings import format_size
 from ...ground.system import Table
+from ...s3.tables import store_tables
+from . import rbd
 from .capacity import FULL, NEARLY_FULL
 from .redundancy import needed_to_read
 
@@ -29,6 +31,10 @@ def tables(plan: Plan) -> Iterator[Table]:
 
     options = ([section, *pair] for section, own in cluster["config"].items() for pair in own.items())
     yield Table("Ceph's own options", ["Section", "Option", "Value"], options)
+
+    if s3 := cluster["s3"]:
+        yield from store_tables(s3, s3["clients"])
+    yield rbd.table(cluster["rbd"])
 
 
 def _servers(cluster: CephCluster) -> Rows:

@@ -13,7 +13,7 @@ from ....module_utils.core.commands import wait_until
 from ....module_utils.core.faults import Fault, raise_all
 from ....module_utils.core.plan.minio import MinioCluster
 from ....module_utils.core.run import Run
-from ....module_utils.core.verdicts import Status, report
+from ....module_utils.core.verdicts import Verdict, report, verdict_of
 from ....module_utils.s3 import buckets
 from ...core.problems import some
 from . import users
@@ -77,22 +77,9 @@ class Contents:
         if run.changes and not run.check_mode and not wait_until(lambda: not self._differences(), 20, pause=2):
             raise Fault(f"MinIO did not keep these changes: {some(self._differences())}. See `journalctl -u minio`.")
 
+    def _judge(self) -> Verdict:
+        others = self._compare(trial := Run(check_mode=True))
+        return buckets.judge(self.cluster, trial.changes, others)
+
     def verify(self, run: Run) -> None:
-        status: Status
-        try:
-            others = self._compare(found := Run(check_mode=True))
-            status, detail = "ok", f"buckets: {len(self.cluster['buckets'])}, users: {len(self.cluster['users'])}"
-            detail += f"; kept, and not in the inventory: {some(others)}" if others else ""
-            if found.changes:
-                status, detail = "fault", f"Run site.yml, which would: {'; '.join(found.changes[:6])}."
-        except Fault as fault:
-            status, detail = "fault", str(fault)
-        report(run, [("minio", "contents", status, detail)], accept_staged=False)
-
-
-def changes_from_nothing(cluster: MinioCluster) -> list[str]:
-    changes = [f"see to user {name}, once MinIO has started" for name in cluster["users"]]
-    for name, bucket in cluster["buckets"].items():
-        expiry = f", where objects EXPIRE after {bucket['expiry_days']} days" if bucket["expiry_days"] else ""
-        changes.append(f"see to bucket {name}{expiry}, once MinIO has started")
-    return changes
+        report(run, [("minio", "contents", *verdict_of(self._judge))], accept_staged=False)
