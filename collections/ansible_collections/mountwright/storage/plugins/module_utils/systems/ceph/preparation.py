@@ -56,6 +56,8 @@ def _open_ports(run: Run, cluster: CephCluster, host: str) -> None:
     ports: list[int | str] = [_SSH_PORT, _DAEMON_PORTS]
     if "mon" in services:
         ports += [MONITOR_PORT, _OLD_MONITOR_PORT]
+    if "rgw" in services and cluster["s3"]:
+        ports.append(cluster["s3"]["port"])
     firewall.keep_if_active(run, [cluster["subnet"]], [(port, "tcp") for port in ports], "mountwright ceph")
     among_osds = [cluster["cluster_subnet"]] if cluster["cluster_subnet"] else []
     firewall.keep_if_active(run, among_osds, [(_DAEMON_PORTS, "tcp")], "mountwright ceph osds")
