@@ -22,5 +22,5 @@
     twin_of: lab
     twin_machines: true
     twin_spares: true
-    # The backup's too, so that all guests share one image.
+    # Also the backup's, so that all guests share one image.
     twin_installed: [python3-boto3, rclone, restic, restic-rest-server, ca-certificates, openssh-client]

@@ -53,7 +53,7 @@ class SmallCeph(SmallSystem):
             return set()
         name, s3 = client["name"], self.cluster["s3"]
         return {
-            *((mount["share"], mount["access"]) for mount in client["mounts"] if mount["type"] == "cephfs"),
+            *((mount["share"], "rw" in mount["options"]) for mount in client["mounts"] if mount["type"] == "cephfs"),
             *(("rbd", pool) for pool, planned in self.cluster["rbd"].items() if name in planned["clients"]),
             *([("s3",)] if s3 and name in s3["clients"] else []),
         }
@@ -85,7 +85,7 @@ class SmallCeph(SmallSystem):
         )
         own = self.cluster["config"]
         settings |= {
-            "image": _from_a_file(self.cluster["image"]),
+            "image": {**_from_a_file(self.cluster["image"]), "allow_insecure": True},
             "replicas": min(declared.replicas, _COPIES),
             "config": own | {name: own.get(name, {}) | options for name, options in _SLOW_AND_SMALL.items()},
         }
