@@ -64,6 +64,10 @@
 - name: NFS servers
   ansible.builtin.import_playbook: parts/nfs_servers.yml
 
+- name: CephFS
+  ansible.builtin.import_playbook: parts/ceph_shares.yml
+  when: mountwright_move.server == 'CephFS'
+
 # A server that has failed is in no later play.
 - name: Hold the clients until there is a share to go to
   hosts: "{{ groups | default({}) | mountwright.storage.running }}"
@@ -75,7 +79,7 @@
         msg: >-
           {{ mountwright_move.server }} does not serve the share yet, so the programs go on waiting.
           Mend what failed there, and run the same command again.
-      when: mountwright_move.server not in ansible_play_hosts + ['BeeGFS']
+      when: (mountwright_move.keepers or [mountwright_move.server]) is not subset(ansible_play_hosts + ['BeeGFS'])
       run_once: true
 
 - name: Audit
@@ -88,7 +92,7 @@
   become_method: "{{ lookup('mountwright.storage.become_method') }}"
   vars:
     new_mounts: "{{ mountwright_move.new_mounts[inventory_hostname] | default([]) }}"
-    is_on_beegfs: "{{ new_mounts | selectattr('type', 'eq', 'beegfs') | list | length > 0 }}"
+    kind: "{{ new_mounts[0].type | default('nfs') }}"
   tasks:
     - name: Programs go on, over NFS
       ansible.builtin.include_role:
@@ -96,7 +100,7 @@
         tasks_from: switch
       vars:
         nfs_client_mounts: "{{ new_mounts }}"
-      when: inventory_hostname in mountwright_move.new_mounts and not is_on_beegfs
+      when: inventory_hostname in mountwright_move.new_mounts and kind == 'nfs'
 
     - name: Programs go on, over BeeGFS
       ansible.builtin.include_role:
@@ -104,7 +108,16 @@
         tasks_from: switch
       vars:
         beegfs_client_shares: "{{ new_mounts }}"
-      when: is_on_beegfs
+      when: kind == 'beegfs'
+
+    - name: Programs go on, over CephFS
+      mountwright.storage.move_share:
+        step: switch
+        new_mounts: "{{ new_mounts }}"
+        ceph: "{{ mountwright_lab.plan.ceph }}"
+        handed: "{{ hostvars[mountwright_move.keepers[0]].mountwright_subvolume.answers }}"
+      when: kind == 'cephfs'
+      timeout: 900
 
 - name: Bring the rest of the lab in line, and verify it
   ansible.builtin.import_playbook: site.yml

@@ -60,7 +60,7 @@ class Move:
         }
         self.route = {"share": "work", **ends, "wait_seconds": 0, "pause_seconds": 60, "asked": ["192.0.2.11"]}
         self.route |= dict.fromkeys(["to_beegfs", "has_quota", "per_user", "has_audit_log", "drop_attributes"], False)
-        self.route |= changes
+        self.route |= {"to_cephfs": False, "cost": 1, **changes}
         self.answers = {}
 
     def keep_notes_in(self, folder, patch):

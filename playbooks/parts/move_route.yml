@@ -9,6 +9,7 @@
       mountwright.storage.shares_survey:
         plan: "{{ mountwright_lab.plan.hosts[inventory_hostname] }}"
         beegfs_folders: "{{ mountwright_lab.plan.beegfs.folders | default([]) | map(attribute='path') }}"
+        cephfs_folders: "{{ mountwright_lab.plan.ceph.folders | default([]) | map(attribute='path') }}"
       when: not mountwright_lab.plan.hosts[inventory_hostname].staged
       register: mountwright_survey
       timeout: 600
@@ -18,3 +19,13 @@
       run_once: true
       any_errors_fatal: true
       register: mountwright_move
+
+    - name: A share that goes to CephFS has its subvolume
+      mountwright.storage.move_share:
+        step: make_subvolume
+        ceph: "{{ mountwright_lab.plan.ceph }}"
+        share: "{{ lab_move.share }}"
+      when: "[inventory_hostname] == mountwright_move.keepers[:1]"
+      any_errors_fatal: true
+      register: mountwright_subvolume
+      timeout: 1800

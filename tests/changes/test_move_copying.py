@@ -14,7 +14,9 @@ import moves
 from ansible_collections.mountwright.storage.plugins.module_utils.audit import blind_spots
 from ansible_collections.mountwright.storage.plugins.module_utils.backup import origin
 from ansible_collections.mountwright.storage.plugins.module_utils.changes.moving import (
+    cephfs,
     checks,
+    copying,
     local_writers,
     old_copies,
     source,
@@ -284,3 +286,31 @@ def test_between_servers_through_an_sshd_that_allows_nothing_else(tmp_path):
     """
     inside = ["sh", "-ec", script, "sh", sys.executable, moves.__file__, str(tmp_path)]
     subprocess.run([*namespaces, *inside], cwd=tmp_path, check=True, timeout=300)
+
+
+LAYOUT = {"user.layout.pool": b"erasure", "user.layout.pool_namespace": b"fsvolumens_work"}
+
+
+def test_in_cephfs_the_copy_is_made_with_the_shares_layout_and_becomes_its_folder(move, monkeypatch):
+    """Plain attributes stand in for Ceph's. Those are not listed, so rsync is told to leave these alone too."""
+
+    def layout_of(path):
+        return {name: os.getxattr(path, name) for name in LAYOUT}
+
+    (folder := move.new / "uuid").mkdir(parents=True)
+    for name, value in LAYOUT.items():
+        os.setxattr(folder, name, value)
+    monkeypatch.setattr(cephfs, "_LAYOUT", tuple(LAYOUT))
+    monkeypatch.setattr(cephfs, "folder_of", lambda _share: str(folder))
+    monkeypatch.setattr(copying, "_ATTRIBUTES", (*copying._ATTRIBUTES, "--filter=-x user.layout.*"))
+    move.route |= {"to_cephfs": True, "has_quota": True}
+    move.take("measure", "prepare")
+    assert layout_of(move.new / ".mountwright-incoming/work/files") == LAYOUT
+    move.take("offer", "copy", "fence", "finish")
+    move.close()
+
+    move.copy()  # the share did not switch, so its subvolume is empty again
+    assert (os.listdir(folder), layout_of(folder)) == ([], LAYOUT)
+    before = described(move.old)
+    move.switch()
+    assert (described(folder), layout_of(folder)) == (before, LAYOUT)

@@ -7,7 +7,7 @@ from mountwright.commands.remote import Reach
 from mountwright.results import Outcome
 
 END = {"host": "store", "path": "/srv/pool/work"}
-FOUND = ("store", {"route": {"share": "work", "source": END, "target": END, "to_beegfs": False}})
+FOUND = ("store", {"route": {"share": "work", "source": END, "target": END, "to_beegfs": False, "to_cephfs": False}})
 
 
 @pytest.mark.parametrize(

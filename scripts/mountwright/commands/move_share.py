@@ -73,7 +73,8 @@ def _describe(outcome: Outcome) -> None:
     if route := _row(outcome, "route").get("route"):
         old, new = (f"{end['path']} on {end['host']}" for end in (route["source"], route["target"]))
         size = f" ({shown(found['bytes'])} in {found['files']:,} files)" if (found := _row(outcome, "files")) else ""
-        say(f"Share {route['share']}{size}: from {old} to {'BeeGFS' if route['to_beegfs'] else new}.")
+        new = "BeeGFS" if route["to_beegfs"] else "CephFS" if route["to_cephfs"] else new
+        say(f"Share {route['share']}{size}: from {old} to {new}.")
     elif _row(outcome, "route"):
         say("The servers have the share where the inventory does.")
 

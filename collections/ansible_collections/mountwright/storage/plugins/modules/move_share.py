@@ -2,8 +2,8 @@ DOCUMENTATION = """
 module: move_share
 short_description: Internal. Do a host's part in one step of moving a share
 description: >-
-  As C(move_decide) directs. What the other end needs is returned as C(answers). Only C(measure) and C(prepare)
-  are for check mode.
+  As C(move_decide) directs. What the other end needs is returned as C(answers). Only C(make_subvolume),
+  C(measure) and C(prepare) are for check mode.
 options:
   step:
     description: Which one, as C(playbooks/move_share.yml) names it.
@@ -26,6 +26,13 @@ options:
     type: list
     elements: dict
     default: []
+  ceph:
+    description: The plan's C(ceph), for a move to CephFS. C(switch) then makes the units itself.
+    type: dict
+  share:
+    description: For C(make_subvolume).
+    type: str
+    default: ""
 """
 
 from ..module_utils.changes.moving.steps import take_step
@@ -38,6 +45,8 @@ OPTIONS = {
     "handed": {"type": "dict", "default": {}},
     "mounts": {"type": "dict", "default": {}},
     "new_mounts": {"type": "list", "elements": "dict", "default": []},
+    "ceph": {"type": "dict"},
+    "share": {"type": "str", "default": ""},
 }
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The move of one share: from where the servers' records have it to where the inventory does."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -16,7 +16,7 @@ from ..ground.paths import contains, overlap
 from . import stranded_folders
 from .interruptions import withdrawn_exports
 from .places import Place, planned_places
-from .scene import Scene, bare, folder_in
+from .scene import CLUSTERS, Scene, bare, folder_in
 
 VARIABLE = "lab_move"
 _LEAST_WAIT_SECONDS = 20
@@ -52,7 +52,9 @@ class Decision:
     """By client, the mount points of the old place, with their sources."""
     new_mounts: dict[str, list[Mount]]
     server: str
-    """The new one, or BeeGFS."""
+    """The new one, BeeGFS or CephFS."""
+    keepers: list[str]
+    """For CephFS, the monitors' hosts of this run. The first does the work."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -61,8 +63,9 @@ def decide(scene: Scene, request: Request) -> Decision:
     if absent := [name for name, host in hosts.items() if host["nfs_server"] and name not in scene.surveys]:
         raise Fault(f"A move needs every NFS server in the run, and lacks {some(absent)}. Mend what keeps it out.")
     new = next((each for each in planned_places(scene) if each.share == share), None)
-    if not new or new.server not in (*hosts, "BeeGFS"):
+    if not new or new.server not in (*hosts, *CLUSTERS.values()):
         raise Fault(f"The inventory has no share {share} on a server of its own. Give it its new place there first.")
+    keepers = _cephfs_keepers(scene, new) if new.server == "CephFS" else []
     moves = stranded_folders.moves(scene)
     own = [move.old for move in moves if move.old.share == share]
     raise_all(_other_changes(scene, share, [move.old for move in moves]))
@@ -73,7 +76,7 @@ def decide(scene: Scene, request: Request) -> Decision:
     if not own:
         if not (new.folder and new.folder["holds_files"]) and not _is_served(scene, new):
             raise Fault(f"No server has share {share} anywhere else. A new share is made by `mountwright apply`.")
-        return Decision(None, False, {}, new_mounts, new.server)
+        return Decision(None, False, {}, new_mounts, new.server, keepers)
     old = own[0]
     if len(own) > 1 or old.server not in scene.surveys or old.seen_from != old.server:
         raise Fault(f"Share {share} is at {some(map(str, own))}, and can leave only an NFS server of ours. {_BY_HAND}")
@@ -93,14 +96,16 @@ def decide(scene: Scene, request: Request) -> Decision:
         for name, survey in scene.surveys.items()
     }
     pauses = {name: mounts for name, mounts in pauses.items() if mounts}
-    raise_all(_lacks_beegfs(scene, list(pauses)) if route["to_beegfs"] else ())
-    return Decision(route, bool(old.folder["inode"]), pauses, new_mounts, new.server, list(_notes(scene, route)))
+    raise_all(_not_set_up(scene, new.server, list(pauses)) if new.server in CLUSTERS.values() else ())
+    return Decision(
+        route, bool(old.folder["inode"]), pauses, new_mounts, new.server, keepers, list(_notes(scene, route))
+    )
 
 
 def _is_served(scene: Scene, place: Place) -> bool:
     if place.server == "BeeGFS":
         return any(each["source"] == place.path for survey in scene.surveys.values() for each in survey["mounts"])
-    return any(each["path"] == place.path for each in scene.surveys[place.server]["served"])
+    return any(each["path"] == place.path for each in scene.surveys[place.seen_from or place.server]["served"])
 
 
 def _other_changes(scene: Scene, share: str, left: list[Place]) -> Iterator[str]:
@@ -118,11 +123,9 @@ def _other_changes(scene: Scene, share: str, left: list[Place]) -> Iterator[str]
 
 def _route(scene: Scene, request: Request, old: Place, new: Place) -> Route:
     hosts, to_beegfs = scene.plan["hosts"], new.server == "BeeGFS"
-    cluster = scene.plan["beegfs"]
-    folders: list[Folder] = [*(cluster["folders"] if cluster and to_beegfs else hosts[new.server]["folders"])]
+    host, folders = _worker(scene, new)
     folder = next(each for each in folders if each["path"] == new.path)
     source = End(host=old.server, path=old.path, volume=_volume_of(scene, old), address="")
-    host = _beegfs_worker(scene) if to_beegfs else new.server
     target = End(host=host, path=new.path, volume=BEEGFS_ROOT if to_beegfs else folder["volume"], address="")
     if old.path == source["volume"] or new.path == target["volume"]:
         raise Fault(f"A move renames the share's folder at both ends, and one is a whole volume. {_BY_HAND}")
@@ -136,6 +139,8 @@ def _route(scene: Scene, request: Request, old: Place, new: Place) -> Route:
         source=source,
         target=target,
         to_beegfs=to_beegfs,
+        to_cephfs=new.server == "CephFS",
+        cost=_cost(scene, new),
         has_quota=bool(folder["quota_bytes"] or (folder["per_user"] and folder["per_user"]["user_quota_bytes"])),
         per_user=bool(folder["per_user"]),
         has_audit_log=bool(audit and any(each["share"] == request.share for each in audit["shares"])),
@@ -153,21 +158,42 @@ def _volume_of(scene: Scene, old: Place) -> str:
     return max((each for each in (*exported, *planned, "/") if each and contains(each, old.path)), key=len)
 
 
-def _has_beegfs(scene: Scene, host: str) -> bool:
-    return host in scene.surveys and any(mount["type"] == "beegfs" for mount in scene.surveys[host]["mounts"])
+def _has_share_of(scene: Scene, cluster: str, host: str) -> bool:
+    return host in scene.surveys and any(scene.server_of(mount) == cluster for mount in scene.surveys[host]["mounts"])
 
 
-def _lacks_beegfs(scene: Scene, clients: list[str]) -> Iterator[str]:
-    if lacking := [name for name in clients if not _has_beegfs(scene, name)]:
-        yield f"BeeGFS is not yet set up on {some(lacking)}. First give them another share of it, which may be empty."
+def _not_set_up(scene: Scene, cluster: str, clients: list[str]) -> Iterator[str]:
+    if lacking := [name for name in clients if not _has_share_of(scene, cluster, name)]:
+        fix = "First give them another share of it, which may be empty."
+        yield f"{cluster} is not yet set up on {some(lacking)}. {fix}"
 
 
-def _beegfs_worker(scene: Scene) -> str:
-    """Any of them can go on with the copy that another began."""
-    keepers = cluster["keepers"] if (cluster := scene.plan["beegfs"]) else []
-    if worker := next((name for name in keepers if _has_beegfs(scene, name)), None):
-        return worker
-    raise Fault(*_lacks_beegfs(scene, keepers))
+def _worker(scene: Scene, new: Place) -> tuple[str, Sequence[Folder]]:
+    """The host that makes the copy, and the folders that it keeps. In a cluster, any can go on with another's copy."""
+    if new.server == "CephFS" and (ceph := scene.plan["ceph"]):
+        return _cephfs_keepers(scene, new)[0], ceph["folders"]
+    if new.server == "BeeGFS" and (beegfs := scene.plan["beegfs"]):
+        if worker := next((name for name in beegfs["keepers"] if _has_share_of(scene, new.server, name)), None):
+            return worker, beegfs["folders"]
+        raise Fault(*_not_set_up(scene, new.server, beegfs["keepers"]))
+    return new.server, scene.plan["hosts"][new.server]["folders"]
+
+
+def _cephfs_keepers(scene: Scene, new: Place) -> list[str]:
+    monitors = [name for name in ceph["monitors"] if name in scene.surveys] if (ceph := scene.plan["ceph"]) else []
+    if not monitors or not all(scene.surveys[name]["planned"].get(new.path) for name in monitors):
+        raise Fault(
+            "CephFS does not answer on every monitor's host. See `mountwright status`. If it is new, first build it "
+            "with another share, which may be empty."
+        )
+    return monitors
+
+
+def _cost(scene: Scene, new: Place) -> float:
+    """CephFS shows raw space once it has a second pool, as it does for erasure coding."""
+    if new.server == "CephFS" and (ceph := scene.plan["ceph"]) and (erasure := ceph["data"]["erasure"]):
+        return ceph["data"]["size"] / erasure["data"]
+    return 1
 
 
 def _addresses(scene: Scene, source: str, target: str) -> tuple[str, str]:
@@ -187,9 +213,12 @@ def _is_encrypted(scene: Scene, end: End) -> bool:
 
 def _notes(scene: Scene, route: Route) -> Iterator[str]:
     was, will_be = (_is_encrypted(scene, end) for end in (route["source"], route["target"]))
+    will_be |= bool(route["to_cephfs"] and (ceph := scene.plan["ceph"]) and ceph["encrypts_disks"])
     if was and not will_be and not route["to_beegfs"]:
         yield f"Share {route['share']} leaves an encrypted volume for one that is not."
     if will_be and not was:
         yield "The old copy is not encrypted, and removing it does not wipe its disks."
+    if route["to_cephfs"]:
+        yield "In CephFS the share has no snapshots or audit, and a sparse file counts in full for its quota."
     if route["to_beegfs"]:
         yield "In BeeGFS the share has no quotas, ACLs, snapshots or audit, and is encrypted only if its targets are."

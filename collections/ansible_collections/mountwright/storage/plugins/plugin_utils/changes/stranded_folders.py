@@ -112,7 +112,8 @@ def _flaw(scene: Scene, old: Place, new: Place) -> str | None:
 
 
 def _way_to_move(scene: Scene, old: Place, new: Place) -> str:
-    if old.share == new.share and old.server in scene.plan["hosts"] and new.server in (*scene.plan["hosts"], "BeeGFS"):
+    hosts = scene.plan["hosts"]
+    if old.share == new.share and old.server in hosts and new.server in (*hosts, *CLUSTERS.values()):
         return f"run `mountwright move-share {new.share}`"
     return "copy them first with `rsync -aHAX`"
 

@@ -30,6 +30,7 @@ Type=oneshot
 ExecStart=/bin/sleep {seconds}
 SuccessExitStatus=TERM
 """
+_ROLES = {"beegfs": "beegfs_client", "cephfs": "ceph_client"}
 _UNMOUNT_SECONDS = 60
 _GRACE_SECONDS = 900
 """The pause outlasts the server's, so that whoever waits finds an export."""
@@ -107,7 +108,7 @@ def repoint(run: Run, mounts: list[NewMount]) -> None:
         else:
             for unit in old.of(path).values():
                 old.files.remove(unit)
-            has_changed |= Automounts(OwnedFiles(run, "beegfs_client"), ("mount", "automount")).write(path, texts)
+            has_changed |= Automounts(OwnedFiles(run, _ROLES[mount["type"]]), ("mount", "automount")).write(path, texts)
     if has_changed or is_paused():
         systemd.reload(run)
 

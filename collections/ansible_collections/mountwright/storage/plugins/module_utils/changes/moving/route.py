@@ -18,7 +18,7 @@ PAUSED = "Programs here wait for a share to move. If that was cut short, run `mo
 
 class End(TypedDict):
     host: str
-    """For BeeGFS, the client that does the work."""
+    """For BeeGFS or CephFS, the host that does the work."""
     path: str
     volume: str
     address: str
@@ -30,6 +30,10 @@ class Route(TypedDict):
     source: End
     target: End
     to_beegfs: bool
+    to_cephfs: bool
+    """The target's `path` is then its subvolume, which holds the share's folder."""
+    cost: float
+    """How many of the target's free bytes each of the share's takes."""
     has_quota: bool
     per_user: bool
     has_audit_log: bool
@@ -53,6 +57,8 @@ class Handed(TypedDict, total=False):
     state: str
     """A digest of the share's files, as they were listed."""
     backups: dict[str, dict[str, object]]
+    subvolume: str
+    """The share's folder, as CephFS's clients name it."""
 
 
 def is_local(route: Route) -> bool:
@@ -60,8 +66,8 @@ def is_local(route: Route) -> bool:
 
 
 def workshop(route: Route) -> Path:
-    """Only root may enter it, and no export leads there."""
-    return Path(route["target"]["volume"], INCOMING, route["share"])
+    """Only root may enter it, and no export leads there. CephFS renames nothing from outside into a subvolume."""
+    return Path(route["target"]["path" if route["to_cephfs"] else "volume"], INCOMING, route["share"])
 
 
 def draft(route: Route) -> Path:

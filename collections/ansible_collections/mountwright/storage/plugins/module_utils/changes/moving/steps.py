@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ...core.faults import Fault
+from ...core.plan.ceph import CephCluster
 from ...core.run import Run
-from . import access, clients, copying, old_copies, source, target
+from . import access, cephfs, clients, copying, old_copies, source, target
 from .route import Handed, Route
 
 _AT_AN_END = {
@@ -20,17 +21,26 @@ _AT_AN_END = {
 
 
 def take_step(
-    run: Run, step: str, route: Route, handed: Handed, mounts: dict[str, str], new_mounts: list[clients.NewMount]
+    run: Run,
+    step: str,
+    route: Route,
+    handed: Handed,
+    mounts: dict[str, str],
+    new_mounts: list[clients.NewMount],
+    ceph: CephCluster | None = None,
+    share: str = "",
 ) -> None:
     if step in _AT_AN_END:
         run.result["answers"] = _AT_AN_END[step](run, route, handed)
+    elif step == "make_subvolume" and ceph:
+        run.result["answers"] = cephfs.make_subvolume(run, ceph, share)
     elif step == "await_idle":
         clients.require_route(new_mounts)
         clients.await_idle(mounts, route["wait_seconds"])
     elif step == "pause":
         clients.pause(run, mounts, route["pause_seconds"])
     elif step == "switch":
-        clients.repoint(run, new_mounts)
+        clients.repoint(run, cephfs.with_units(ceph, new_mounts, handed["subvolume"]) if ceph else new_mounts)
         clients.resume(run)
     else:
         raise Fault(f"A move has no step {step}.")

@@ -19,7 +19,7 @@ from ...host import packages
 from ...host.mount_table import mounted_at
 from ...shares import folders, personal_folders, quotas, served
 from ...shares.projects import Projects
-from . import access, copying
+from . import access, cephfs, copying
 from .route import LOGIN, Handed, Route, Size, draft, is_local, workshop
 from .source import size_of
 
@@ -31,20 +31,25 @@ def _placed(route: Route) -> Path:
     return workshop(route) / "placed"
 
 
+def _folder(route: Route) -> str:
+    """The one that the copy becomes. In check mode, a subvolume may be yet to be made."""
+    return (route["to_cephfs"] and cephfs.folder_of(route["share"])) or route["target"]["path"]
+
+
 def prepare(run: Run, route: Route, handed: Handed) -> Handed:
-    path, volume = route["target"]["path"], route["target"]["volume"]
+    path, volume = _folder(route), route["target"]["volume"]
     if not mounted_at(volume):
         raise Fault(f"{volume} is not mounted. Build it with `mountwright apply` before you edit the share.")
     if os.path.realpath(path) != path:
         raise Fault(f"{path} leads elsewhere through a symbolic link. Give the real folder as `path`.")
-    if any(each["path"] == path for each in served.recorded(volume) or ()):
+    if any(each["path"] == route["target"]["path"] for each in served.recorded(volume) or ()):
         raise Fault(f"{path} is served already, and a move would overwrite it. Give the share another `path`.")
     is_ours = os.path.isdir(path) and _placed(route).exists() and _placed(route).read_text() == _inode(path)
     if os.path.lexists(path) and not is_ours and (not os.path.isdir(path) or os.listdir(path) or mounted_at(path)):
         raise Fault(f"{path} is not an empty folder, and a move overwrites nothing. Move it away, or give a `path`.")
-    if route["has_quota"] and not quotas.are_on(volume):
+    if route["has_quota"] and not route["to_cephfs"] and not quotas.are_on(volume):
         raise Fault(f"The share's quotas need XFS mounted with prjquota, and {volume} is not. Use another volume.")
-    _require_room(volume, handed["size"], size_of(path if is_ours else str(draft(route))))
+    _require_room(route, handed["size"], size_of(path if is_ours else str(draft(route))))
     packages.converge(run, ["rsync"], start_services=False)
     if run.check_mode:
         run.report([f"copy share {route['share']} to {path}"])
@@ -57,6 +62,8 @@ def prepare(run: Run, route: Route, handed: Handed) -> Handed:
     if not draft(route).exists():
         (workshop(route) / "compared").unlink(missing_ok=True)
         draft(route).mkdir()
+    if route["to_cephfs"]:
+        cephfs.match_layouts(path, draft(route))
     return {"public_key": "" if is_local(route) else access.new_key(LOGIN)}
 
 
@@ -64,12 +71,13 @@ def _inode(path: str | Path) -> str:
     return str(os.stat(path).st_ino)
 
 
-def _require_room(volume: str, whole: Size, copied: Size) -> None:
-    space = os.statvfs(volume)
-    needed, free = int((whole["bytes"] - copied["bytes"]) * _HEADROOM), space.f_bavail * space.f_frsize
+def _require_room(route: Route, whole: Size, copied: Size) -> None:
+    space = os.statvfs(volume := route["target"]["volume"])
+    needed, free = int((whole["bytes"] - copied["bytes"]) * route["cost"] * _HEADROOM), space.f_bavail * space.f_frsize
     if needed > free:
         raise Fault(f"The copy needs {shown(needed)} more, and {volume} has {shown(free)} free. Make room, or grow it.")
-    if space.f_files and (files := whole["files"] - copied["files"]) > space.f_favail:
+    # CephFS has no limit, and says -1.
+    if space.f_files and space.f_favail >= 0 and (files := whole["files"] - copied["files"]) > space.f_favail:
         raise Fault(f"The copy needs {files:,} more inodes, and {volume} has {space.f_favail:,}. Make room.")
 
 
@@ -81,7 +89,7 @@ def copy(run: Run, route: Route, handed: Handed) -> Handed:
 
 
 def finish(run: Run, route: Route, handed: Handed) -> Handed:
-    copier, path = copying.Copier(route, handed["public_key"], is_last=True), route["target"]["path"]
+    copier, path = copying.Copier(route, handed["public_key"], is_last=True), _folder(route)
     run.do(f"copy the last changes to share {route['share']}", copier.copy)
     _count(run, route)
     if differing := copier.differences():
@@ -140,7 +148,7 @@ def adopt(run: Run, route: Route, handed: Handed) -> Handed:
     if not workshop(route).exists():
         return {}
     if handed["backups"]:
-        share = BackedUp(share=route["share"], path=target["path"], volume=target["volume"], per_user=route["per_user"])
+        share = BackedUp(share=route["share"], path=_folder(route), volume=target["volume"], per_user=route["per_user"])
         run.do(f"let the backup go on from {target['path']}", partial(origin.inherit, share, handed["backups"]))
     if not draft(route).exists() and not run.check_mode:
         shutil.rmtree(workshop(route))
