@@ -17,6 +17,7 @@ all:
         machines:
           images: {first-disk: 64 MiB}
           clients: [spark-02, spark-03]
+    lab_backup: {repository: "rest:https://backup.test/lab"}
     lab_shares:
       work: {type: cephfs, mount: /shared/work, access: read-write, group: vision, mode: "2770", quota: 64 MiB}
       people: {type: cephfs, mount: /shared/people, per_user: true, user_quota: 16 MiB, snapshots: false}
