@@ -11,12 +11,15 @@ import re
 from functools import partial
 from pathlib import Path
 
+import pytest
+
 from ansible_collections.mountwright.storage.plugins.module_utils.changes import shares_in_use, shares_survey
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
 from ansible_collections.mountwright.storage.plugins.module_utils.core.files import read
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.host import packages
 from ansible_collections.mountwright.storage.plugins.module_utils.host.unit_names import unit_name
+from ansible_collections.mountwright.storage.plugins.module_utils.net import rdma
 from ansible_collections.mountwright.storage.plugins.module_utils.shares import share_probe
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph import client, keeper, pools, rights
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph.places import ROOT
@@ -36,9 +39,10 @@ class FakeCephfs:
         """The types of key that the cluster allows. Ceph 18 has no such list."""
         self.sessions = {}
         """By host and mount point: the key's name, and the path in CephFS."""
-        self.addresses, self._keys_made = {}, 0
+        self.addresses, self.blocklist, self._keys_made = {}, set(), 0
         machines.replace(pools.keep, lambda *_: None)
         machines.replace(packages.converge, lambda *_, **__: None)
+        machines.replace(rdma.answers_on_tcp, lambda *_: pytest.fail("A CephFS mount was probed as if it were NFS."))
         machines.replace(share_probe.reach, self._reach)
 
     def on(self, name):
@@ -169,6 +173,11 @@ class FakeCephfs:
             raise Hangs
         answer = getattr(self, f"_{words[0]}")(*words[1:])
         return answer if hasattr(answer, "code") else json.dumps(answer)
+
+    def _osd(self, verb, *words):
+        if verb == "blocklist":
+            (self.blocklist.add if words[0] == "add" else self.blocklist.remove)(words[1])
+        return {"blocklist": dict.fromkeys(self.blocklist, "2027-01-01T00:00:00")}
 
     def _fsid(self):
         return {"fsid": FSID}

@@ -3,11 +3,13 @@
 import os
 import platform
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from ansible_collections.mountwright.storage.plugins.module_utils.changes import purge
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
 from ansible_collections.mountwright.storage.plugins.module_utils.core.files import read
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
@@ -24,6 +26,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph i
     usage,
 )
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph.places import ROOT
+from ansible_collections.mountwright.storage.plugins.plugin_utils.backup.requests import as_backed_up
 from fake_ceph_reports import ceph_lab
 from fake_cephfs import MONITOR, FakeCephfs
 from stand_in_debian import judged
@@ -145,6 +148,21 @@ def test_people_get_private_folders_with_quotas_which_stay_when_they_leave(fresh
     assert "Put 20001 back" in refusal(fresh, with_people(ADA | {"uid": 20009}))
 
 
+def test_a_leavers_folder_is_purged_on_the_monitors_host(fresh, monkeypatch):
+    fresh.apply(with_people(ADA))
+    (fresh.folder("team") / "ada/thesis").write_text("draft")
+    host = fresh.on(MONITOR)
+    host.answer("stat", "1 1")
+    host.answer("rm --recursive --force --one-file-system --", shutil.rmtree)
+    monkeypatch.setattr(purge.busy, "with_work", lambda *_: nullcontext())
+    for step in ("objections", "remove", "remains"):  # of accounts
+        monkeypatch.setattr(purge.local, step, lambda *_: ())
+    request = {"leavers": [ADA], "grace_days": 0, "without_backup": True, "with_local_homes": False}
+    shares = [as_backed_up(folder) for folder in fresh.plan["ceph"]["folders"]]
+    assert len(host.converge(purge.serve, request, shares, False)) == 1
+    assert os.listdir(fresh.folder("team")) == []
+
+
 def test_usage_says_who_fills_a_share(lab):
     os.chown(lab.folder("team") / "log", 20001, 20001)
     usage.measure(run := Run(), lab.plan["ceph"]["folders"])
@@ -155,7 +173,7 @@ def test_a_client_in_order_asks_no_monitor_and_follows_new_ones_beside_a_job(lab
     lab.on("spark-01").process("train", files=[f"{TEAM}/log"])
     plan, asked = planned(), len(lab.on(MONITOR).ran)
     plan["ceph"]["servers"][MONITOR]["address"] = "192.0.2.77"
-    changes = lab.apply(plan, limit=["spark-01"], leave_behind=())
+    changes = lab.apply(plan, limit=["spark-01"])
     assert changes == ["write /etc/systemd/system/shared-team.mount", "reload systemd's units"]
     assert "mon_addr=192.0.2.77:3300" in read("/etc/systemd/system/shared-team.mount")
     assert len(lab.on(MONITOR).ran) == asked
@@ -201,9 +219,10 @@ def test_a_retired_desktop_is_evicted_though_unreachable_and_mounts_again_once_r
     lab.on(MONITOR)
     rights.serve(Run(), planned(**{"spark-02/lab_state": "retired"})["ceph"], {}, ["spark-02"])
     assert (lab.evicted, len(lab.entities)) == (["mountwright-host-spark-02"], 2)
+    assert lab.blocklist == {f"{lab.addresses['spark-02']}:0/0"}
     assert on_client(lab, "spark-02")["mount", TEAM][0] == "fault"
     assert {f"write {KEY}", f"unmount {TEAM}"} <= set(lab.apply(planned(), limit=["spark-02"]))
-    assert on_client(lab, "spark-02")["mount", TEAM][0] == "ok"
+    assert (on_client(lab, "spark-02")["mount", TEAM][0], lab.blocklist) == ("ok", set())
 
 
 def test_a_revocation_that_was_cut_short_is_finished(lab):
@@ -234,7 +253,7 @@ def test_a_desktop_without_its_key_gets_a_new_one_but_not_under_a_job(lab):
     shutil.rmtree(job)
     lab.apply(planned(), limit=["spark-01"])
     assert read(KEY) not in ("", former)
-    assert former.strip() not in repr(lab.entities)
+    assert (former.strip() in repr(lab.entities), lab.blocklist) == (False, set())
 
 
 def test_with_ceph_down_a_client_says_so_and_keeps_what_it_has(lab):

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from ..backup import config, holding, keeping, origin, restic, sources
+from ..backup import cephfs, config, holding, keeping, origin, restic, sources
 from ..backup.places import CONFIG
 from ..core.faults import Fault, raise_all
 from ..core.plan.backup import BackedUp
@@ -26,7 +26,7 @@ _WAIVED = "no backup was asked for"
 def serve(run: Run, request: Purge, shares: list[BackedUp], only_judge: bool) -> None:
     """`shares` are the per-user shares that this host keeps."""
     with busy.with_work(run, "purge"):
-        _purge(run, request, shares, only_judge)
+        _purge(run, request, list(map(cephfs.located, shares)), only_judge)
 
 
 def _purge(run: Run, request: Purge, shares: list[BackedUp], only_judge: bool) -> None:

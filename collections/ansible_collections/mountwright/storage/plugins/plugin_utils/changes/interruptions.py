@@ -183,11 +183,10 @@ def _absent_servers(scene: Scene) -> Iterator[str]:
         planned = [mount for mount in hosts[host]["mounts"] if mount["type"] == "nfs"]
         # An address that only moves to another NIC is nothing to the server.
         lost = sorted(set(survey["leaving"]) - {link["address"] for link in hosts[host]["links"]})
-        for mount in mounts_of_shares(survey):
+        # The peer of a CephFS mount is a monitor, whose host may be an NFS server too.
+        for mount in (each for each in mounts_of_shares(survey) if each["type"] != "cephfs"):
             heirs = [each for each in planned if mount["share"] == each["share"] or mount["path"] == each["path"]]
-            addresses = {each["source"].partition(":")[0] for each in heirs}
-            if mount["type"] == "nfs":  # a monitor's host may be an NFS server too
-                addresses.add(mount["peer"])
+            addresses = {mount["peer"], *(each["source"].partition(":")[0] for each in heirs)}
             servers = sorted({planned_at[address] for address in addresses if address in planned_at})
             if not servers or _stays(scene, mount, lost, [each["source"] for each in heirs]):
                 continue

@@ -45,6 +45,7 @@ def order_of(lab: Lab, plan: Plan, extra_vars: Mapping[str, object], problems: P
     shares: dict[str, list[BackedUp]] = {}
     for name, host in plan["hosts"].items():
         kept = [*map(as_backed_up, host["folders"]), *(host["backup"]["shares"] if host["backup"] else [])]
+        kept += _only_in_cephfs(plan, name)
         personal = {each["share"]: each for each in kept if each["per_user"]}
         if (personal or host["accounts"]) and not host["staged"] and not host["retired"]:
             shares[name] = list(personal.values())
@@ -60,6 +61,14 @@ def order_of(lab: Lab, plan: Plan, extra_vars: Mapping[str, object], problems: P
         with_local_homes=asked.with_local_homes,
     )
     return {"request": request, "shares": shares, "keepers": sorted(name for name, own in shares.items() if own)}
+
+
+def _only_in_cephfs(plan: Plan, host: str) -> list[BackedUp]:
+    """The first monitor's host takes the shares that no host backs up."""
+    if not (ceph := plan["ceph"]) or [host] != ceph["monitors"][:1]:
+        return []
+    backed_up = plan["backup"]["hosts"] if plan["backup"] else {}
+    return [as_backed_up(folder) for folder in ceph["folders"] if folder["share"] not in backed_up]
 
 
 def _leavers(lab: Lab, asked: _Asked, problems: Problems) -> list[Leaver]:

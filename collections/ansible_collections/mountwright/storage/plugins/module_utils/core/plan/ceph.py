@@ -86,7 +86,7 @@ class CephCluster(TypedDict):
     retired: list[str]
     """Their keys end even while they are in use."""
     lab_addresses: list[str]
-    """Those of all other hosts on its network. A host that was renamed is known by its address."""
+    """Those of all other hosts' links. A host that was renamed is known by its address, and none is ever blocked."""
     s3: CephS3 | None
     rbd: dict[str, RbdPool]
     staged: bool

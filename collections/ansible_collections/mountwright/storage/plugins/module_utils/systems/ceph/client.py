@@ -136,7 +136,7 @@ def _withdraw_others(run: Run, wanted: Sequence[KernelMount], staged: bool = Fal
 
 
 def _leave(run: Run, staged: bool, tells_monitors: bool) -> None:
-    if not staged:
+    if tells_monitors and not staged:  # `retire` ends its key whatever else has it mounted
         mounts.require_idle(present(), "because it left the inventory")
     _withdraw_others(run, [], staged)
     if tells_monitors and HOST_KEY_FILE.exists():

@@ -18,13 +18,14 @@ from ...host.automounts import Automounts
 from ...host.mount_table import mounted_at, why_not_free
 from ...host.mount_users import other_mounts_of
 from ...shares import share_probe
-from . import key_types
+from . import key_types, quotas
 from .places import FILE_SYSTEM, MONITOR_PORT
 
 KEYS = Path("/etc/mountwright/cephfs")
 HOST_KEY_FILE, ROOT_KEY_FILE = KEYS / "host.key", KEYS / "root.key"
 SECONDS = 120
 """Longer than the mount unit may take."""
+_MOUNTED_SECONDS = 60
 # After an eviction it connects anew. What it had not yet written is lost either way, and those files give errors.
 _OPTIONS = ("ms_mode=prefer-crc", "recover_session=clean", "_netdev")
 
@@ -148,8 +149,13 @@ def keep(run: Run, wanted: Sequence[KernelMount], key_file: Path, key: str) -> N
 
 def reach(path: str) -> None:
     """It mounts what has not been used since boot. Any `ls` would do the same, so that is no change."""
+
+    def ask_both() -> None:
+        share_probe.reach(path)  # a monitor
+        quotas.used_bytes(path)  # the metadata server, never a cache
+
     try:
-        within(SECONDS, path, partial(share_probe.reach, path))
+        within(_MOUNTED_SECONDS if mounted_at(path) else SECONDS, path, ask_both)
     except Fault as fault:
         raise Fault(f"{str(fault).rstrip('.')}. Check Ceph's servers, and see `journalctl -k` here.") from None
 

@@ -51,8 +51,12 @@ def usage(folder: Folder) -> list[UsageRow]:
     return [{**whole, "quota_bytes": per_user["total_bytes"]}, *people]
 
 
+def used_bytes(path: str) -> int:
+    return _number(path, "ceph.dir.rbytes")
+
+
 def _row(share: str, user: str | None, path: str) -> UsageRow:
-    used, files, limit = (_number(path, name) for name in ("ceph.dir.rbytes", "ceph.dir.rfiles", _LIMIT))
+    used, files, limit = used_bytes(path), _number(path, "ceph.dir.rfiles"), _number(path, _LIMIT)
     return {"share": share, "user": user, "used_bytes": used, "quota_bytes": limit or None, "files": files}
 
 

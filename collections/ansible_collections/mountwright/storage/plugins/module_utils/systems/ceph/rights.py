@@ -55,6 +55,7 @@ def serve(run: Run, cluster: CephCluster, requests: dict[str, Request], revoked:
         keyring = Keyring(run, ceph, cluster)
         for host in revoked:
             keyring.revoke(HOST_KEY + host)
+        keyring.admit_lab()
         for host, request in requests.items():
             try:
                 answers[host] = json.dumps(keyring.grant(host, request))
@@ -94,6 +95,7 @@ class Keyring:
 
     def follow_plan(self) -> None:
         """For all keys that exist, so also for desktops that are off. A host gets its key in a run that reaches it."""
+        self.admit_lab()
         for entity in list(self.entities):
             is_root = entity.startswith(ROOT_KEY)
             host = entity.removeprefix(ROOT_KEY if is_root else HOST_KEY)
@@ -104,10 +106,18 @@ class Keyring:
             elif host not in self.cluster["monitors"] and not self._in_use(entity, host):
                 self.revoke(entity)
 
+    def admit_lab(self) -> None:
+        """For a desktop that was reinstated, or one that has taken over the address of a retired one."""
+        for address in sorted(sessions.blocked(self.ceph).intersection(self.cluster["lab_addresses"])):
+            self.run.do(f"take {address} off Ceph's blocklist", partial(sessions.unblock, self.ceph, address))
+
     def revoke(self, entity: str) -> None:
         def end() -> None:
             # The key goes last, so that a run that ends half way leaves what the next one finds.
             keys.set_caps(self.ceph, entity, _NOTHING)
+            addresses = {each.address for each in self._sessions if each.entity == entity and each.address}
+            for address in sorted(addresses.difference(self.cluster["lab_addresses"])):
+                sessions.block(self.ceph, address)
             sessions.evict(self.ceph, entity)
             self.ceph.tell("auth", "rm", entity)
 

@@ -29,6 +29,8 @@ from .mounts import HOST_KEY_FILE, ROOT_KEY_FILE, KernelMount
 from .places import ROOT
 from .rights import Keyring
 
+_METRIC_SECONDS = 30
+
 
 class _Mounts:
     """After one that does not answer, the others are not waited for."""
@@ -132,7 +134,11 @@ def samples(cluster: CephCluster, plan: HostPlan) -> Iterator[Sample]:
     if [plan["name"]] != cluster["monitors"][:1] or not mounted_at(ROOT):
         return
     with suppress(Fault):  # the checks tell of it
-        for row in (row for folder in cluster["folders"] for row in share_folders.look_into(folder, quotas.usage)):
+        for row in (
+            row
+            for folder in cluster["folders"]
+            for row in share_folders.look_into(folder, quotas.usage, _METRIC_SECONDS)
+        ):
             if limit := row["quota_bytes"]:
                 labels = {"share": row["share"], "user": row["user"] or ""}
                 yield "quota_used_bytes", labels, row["used_bytes"] or 0

@@ -26,7 +26,7 @@ def located(planned: Sequence[Folder]) -> list[Folder]:
     return [{**each, "path": path} for each, path in found if path]
 
 
-def look_into(planned: Folder, look: Callable[[Folder], _Found]) -> _Found:
+def look_into(planned: Folder, look: Callable[[Folder], _Found], seconds: int = SECONDS) -> _Found:
     """This one has a deadline of its own."""
 
     def find() -> _Found:
@@ -34,7 +34,7 @@ def look_into(planned: Folder, look: Callable[[Folder], _Found]) -> _Found:
             raise Fault("it is not in CephFS. Run site.yml.")
         return look(found[0])
 
-    return within(SECONDS, f"Share {planned['share']}", find)
+    return within(seconds, f"Share {planned['share']}", find)
 
 
 def converge(run: Run, planned: Sequence[Folder], people: list[Person]) -> None:

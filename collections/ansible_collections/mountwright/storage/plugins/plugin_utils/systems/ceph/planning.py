@@ -94,9 +94,7 @@ def _cluster(lab: Lab, settings: Ceph, ground: Ground, problems: Problems) -> Ce
         "clients": clients,
         "retired": sorted(name for name, host in lab.hosts.items() if host.retired),
         "lab_addresses": [
-            own["address"]
-            for name, links in ground.links.items()
-            if not lab.hosts[name].retired and (own := _host(network or "", links))
+            str(link.address) for name, links in ground.links.items() if not lab.hosts[name].retired for link in links
         ],
         "s3": plan_s3(lab, settings.s3, servers, network or "", ground, problems),
         "rbd": rbd,
