@@ -9,7 +9,13 @@ import pytest
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.core.verdicts import verdict_of
 from ansible_collections.mountwright.storage.plugins.module_utils.reboot import steps
-from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph import admin, checks, reboot
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph import (
+    admin,
+    checks,
+    reboot,
+    share_checks,
+)
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph.entry import SYSTEM
 from ansible_collections.mountwright.storage.plugins.module_utils.verify import volume_checks
 from ansible_collections.mountwright.storage.plugins.module_utils.verify.checks import judge
 from ansible_collections.mountwright.storage.plugins.module_utils.verify.systems import raw_disks
@@ -101,7 +107,7 @@ MIXED = {VERSION.format("20.2.4"): 1, VERSION.format("21.2.0"): 1}
         ("status/fsmap", {}, "metadata servers", "fault", "None is active"),
         (RANK, "up:active(laggy or crashed)", "metadata servers", "fault", "laggy"),
         ("osd dump/osds/1/up", 0, "osds", "fault", "On ceph-2 these are down: osd.1"),
-        ("osd dump/osds/3/in", 0, "osds", "fault", "On ceph-4 these are out: osd.3"),
+        ("osd dump/osds/3/in", 0, "osds", "fault", "ceph-4 has 0 OSDs that are in, and 1 disks"),
         ("osd dump/osds/3/public_addr", "192.0.2.9:6801/7", "osds", "fault", "no server of the inventory: osd.3"),
         ("osd dump/osds/0/uuid", "another", "nvme-ceph-1-0", "fault", "is no OSD of this cluster"),
         (PGS, groups("active+undersized+degraded"), "placement groups", "warning", "2 are active+undersized"),
@@ -126,6 +132,20 @@ def test_each_flaw_shows_in_its_own_row(server, path, value, subject, status, wo
     server.change(path, value)
     found = server.not_ok()
     assert list(found) == [subject] and found[subject][0] == status and words in found[subject][1], found
+
+
+def test_a_replaced_disks_osd_is_only_a_warning_until_it_is_removed(server):
+    osds = server.said["osd dump"]["osds"]
+    osds.append(osds[1] | {"osd": 7, "uuid": "failed", "up": 0, "in": 0})
+    ((status, detail),) = server.not_ok().values()
+    assert status == "warning" and "yet to be removed: osd.7" in detail
+
+
+def test_without_a_quorum_neither_the_checks_nor_the_metrics_go_on_to_wait_for_cephfs(server):
+    server.host.answer("ceph status", hang)
+    server.host.machines.replace(share_checks.samples, hang)
+    assert "all of CephFS" not in [subject for _, subject, _ in SYSTEM.checks(server.plan, LAB, None)]
+    assert not [name for name, _, _ in SYSTEM.metrics(server.plan, LAB) if name.startswith("quota")]
 
 
 def test_groups_that_stay_inactive_are_a_fault(server):

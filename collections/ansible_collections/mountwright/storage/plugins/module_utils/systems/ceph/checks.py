@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack
 from functools import partial
 
@@ -18,18 +18,25 @@ OfService = Callable[[Admin, CephCluster], Iterable[Check]]
 """Further checks for a monitor's host, which may need a manager."""
 
 
-def of_server(cluster: CephCluster, plan: HostPlan, of_services: Sequence[OfService] = ()) -> Iterator[Check]:
+def of_server(
+    cluster: CephCluster, plan: HostPlan, of_services: Sequence[OfService] = ()
+) -> Generator[Check, None, bool]:
+    """Returns whether further checks may wait for the cluster."""
     yield from server_checks.of_host(cluster, plan)
     if plan["staged"]:
-        return
+        return True
     with ExitStack() as connection:
         try:
             reports = Reports(connection.enter_context(admin.connect_to_read()))
             health, own = reports.health, list(server_checks.in_cluster(reports, cluster, plan))
         except Fault as fault:
             yield "ceph", "quorum", partial(_no_answer, str(fault), cluster)
-            yield "ceph", "health", lambda: ("unchecked", "Nothing else of the cluster or of its OSDs was checked.")
-            return
+            yield (
+                "ceph",
+                "health",
+                lambda: ("unchecked", "Nothing else of the cluster, its OSDs or shares was checked."),
+            )
+            return False
         yield from own
         yield from cluster_checks.of_recovery(reports, cluster)
         if plan["name"] in cluster["monitors"]:
@@ -38,6 +45,7 @@ def of_server(cluster: CephCluster, plan: HostPlan, of_services: Sequence[OfServ
             yield from cluster_checks.of_manager(reports, cluster)
             for of_service in of_services:
                 yield from of_service(reports.ceph, cluster)
+    return True
 
 
 def _no_answer(cause: str, cluster: CephCluster) -> Verdict:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from ...core.plan.ceph import CephCluster, Redundancy
 from ...core.verdicts import Check, Verdict, worst
 from ...core.wording import for_some
 from ...disks.capacity import shown
-from .reports import SHELL, HealthCheck, Pool, Reports, address_in
+from .reports import SHELL, HealthCheck, Osd, Pool, Reports, address_in
 
 PLACEMENT_GROUPS, METADATA_SERVERS = "placement groups", "metadata servers"
 _WITHOUT_MANAGER: Verdict = "unchecked", "No manager runs, and only that could tell."
@@ -117,20 +117,27 @@ def _metadata_servers(reports: Reports, cluster: CephCluster) -> Verdict:
 
 
 def _osds(reports: Reports, cluster: CephCluster) -> Verdict:
+    """By their number on each server. Which disk has which, only that server can tell."""
     osds, wrong = reports.osd_map["osds"], list[str]()
+    serving = [each for each in osds if each["in"]]
     for name, server in cluster["servers"].items():
-        own, planned = [each for each in osds if address_in(each["public_addr"]) == server["address"]], server["disks"]
-        for state, word in (("up", "down"), ("in", "out")):
-            if lacking := [f"osd.{each['osd']}" for each in own if not dict(each)[state]]:
-                wrong.append(for_some(f"On {name} these are {word}:", lacking))
-        if len(own) != len(planned):
-            wrong.append(f"{name} has {len(own)} OSDs, and {len(planned)} disks in the inventory")
+        own = [each for each in serving if address_in(each["public_addr"]) == server["address"]]
+        if down := _names(each for each in own if not each["up"]):
+            wrong.append(for_some(f"On {name} these are down:", down))
+        if len(own) != len(server["disks"]):
+            wrong.append(f"{name} has {len(own)} OSDs that are in, and {len(server['disks'])} disks in the inventory")
     addresses = {server["address"] for server in cluster["servers"].values()}
-    if strangers := [f"osd.{each['osd']}" for each in osds if address_in(each["public_addr"]) not in addresses]:
+    if strangers := _names(each for each in serving if address_in(each["public_addr"]) not in addresses):
         wrong.append(for_some("These have never started, or are on no server of the inventory:", strangers))
     if wrong:
         return "fault", f"{'. '.join(wrong[:6])}. See `{SHELL} osd tree`, and docs/ceph.md."
+    if leaving := _names(each for each in osds if not each["in"]):
+        return "warning", f"{for_some('These are out, and yet to be removed:', leaving)}. See docs/ceph.md."
     return "ok", f"all {len(osds)} up and in"
+
+
+def _names(osds: Iterable[Osd]) -> list[str]:
+    return [f"osd.{each['osd']}" for each in osds]
 
 
 def _placement_groups(reports: Reports) -> Verdict:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from ...core.commands import within
+from ...core.faults import Fault
 from ...core.plan.hosts import HostPlan
 from ...core.plan.systems import ClustersForHosts
 from ...core.system import Roster, Sample, System, Transports
@@ -11,6 +14,7 @@ from ...core.verdicts import Check
 from . import checks, mounts, reboot, share_checks
 from .cluster_checks import METADATA_SERVERS, PLACEMENT_GROUPS
 
+_METRICS_SECONDS = 30
 _OF_SERVICES: tuple[checks.OfService, ...] = (share_checks.of_cluster,)
 
 
@@ -18,14 +22,17 @@ def _checks(plan: HostPlan, clusters: ClustersForHosts, roster: Roster | None) -
     if not (cluster := clusters["ceph"]):
         return
     if plan["name"] in cluster["servers"]:
-        yield from checks.of_server(cluster, plan, _OF_SERVICES)
-        yield from share_checks.of_keeper(cluster, plan, roster)
+        has_answered = yield from checks.of_server(cluster, plan, _OF_SERVICES)
+        if has_answered:
+            yield from share_checks.of_keeper(cluster, plan, roster)
     yield from share_checks.of_client(cluster, plan, roster)
 
 
 def _metrics(plan: HostPlan, clusters: ClustersForHosts) -> Iterator[Sample]:
     if cluster := clusters["ceph"]:
-        yield from share_checks.samples(cluster, plan)
+        # The checks have waited already, and their alerts are lost if the collector runs out of time.
+        with suppress(Fault):
+            yield from within(_METRICS_SECONDS, "CephFS", lambda: list(share_checks.samples(cluster, plan)))
 
 
 def _disks(plan: HostPlan, clusters: ClustersForHosts) -> list[str]:
