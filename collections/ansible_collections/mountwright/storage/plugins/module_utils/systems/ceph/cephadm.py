@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import pwd
+import re
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,10 @@ def call(image: str, *words: str, stdin: str = "") -> None:
     """It goes on when our run is killed, and holds the lock until it ends."""
     command = ["flock", "--close", str(_LOCK), "python3", str(program_of(image)), "--image", image, *words]
     if (done := execute(*command, stdin=stdin, seconds=_SECONDS, check=False)).code:
-        raise Fault(f"`cephadm {' '.join(words)}` failed. See /var/log/ceph/cephadm.log. It ended: {done.complaint}")
+        # Its tracebacks, and those of the programs that it quotes, would crowd out the cause.
+        lines = [line for line in done.errors.splitlines() if not re.match(r"(\S+: stderr )?(  |\t|Traceback|$)", line)]
+        said = " ".join(lines[-8:])[-1500:] or done.complaint
+        raise Fault(f"`cephadm {' '.join(words)}` failed: {said} See /var/log/ceph/cephadm.log.")
 
 
 def await_earlier_call() -> None:

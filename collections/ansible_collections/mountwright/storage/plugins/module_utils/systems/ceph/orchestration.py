@@ -51,6 +51,9 @@ class _Work:
 
     def keep_hosts(self, is_first_pass: bool) -> None:
         known = {each["addr"]: each for each in overview.hosts(self.ceph)}
+        # Without any share, the files that were left behind must still be within reach.
+        has_shares = any("mds" in server["services"] for server in self.cluster["servers"].values())
+        removable = _LABELS if has_shares else _LABELS - {"mds"}
         for host, survey in self.surveys.items():
             server, name = self.cluster["servers"][host], survey["hostname"]
             labels = {*server["services"], *([_ADMIN_LABEL] if "mon" in server["services"] else [])}
@@ -61,13 +64,11 @@ class _Work:
             is_reinstalled = is_first_pass and not survey["daemons"] and self._listed_daemons(name)
             if is_reinstalled or found["status"] == "offline":
                 self.run.do(f"have cephadm look at {name} again", partial(self._look_again, host))
-            for verb, changed in (
-                ("add", labels - set(found["labels"])),
-                ("rm", _LABELS & set(found["labels"]) - labels),
-            ):
-                for label in sorted(changed):
-                    tell = partial(self.ceph.tell, "orch", "host", "label", verb, name, label)
-                    self.run.do(f"{'give' if verb == 'add' else 'take from'} {name} the label {label}", tell)
+            label = partial(self.ceph.tell, "orch", "host", "label")
+            for each in sorted(labels - set(found["labels"])):
+                self.run.do(f"give {name} the label {each}", partial(label, "add", name, each))
+            for each in sorted(removable.intersection(found["labels"]) - labels):
+                self.run.do(f"take the label {each} from {name}", partial(label, "rm", name, each))
 
     def _reach(self, host: str, *words: str) -> None:
         """The first try can fail on a connection from before a reinstall."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import struct
 from pathlib import Path
@@ -112,6 +113,7 @@ def _metadata(path: str) -> str:
 def _read_metadata(path: str) -> str:
     """LVM's current text. A reinstalled host has no LVM yet, and is judged before it gets any package."""
     with open(path, "rb") as disk:
+        os.posix_fadvise(disk.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         edge = disk.read(_MOST_BYTES)
         header = edge.find(_AREA_MAGIC) - 4
         if b"LABELONE" not in edge[:2048] or header < 0:

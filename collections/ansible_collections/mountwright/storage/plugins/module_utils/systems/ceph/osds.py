@@ -76,9 +76,10 @@ def converge(
     keys: Keys = json.loads(secrets or "{}")
     raise_all(objections(disks, known))
     # cephadm keeps these two current, but does not notice that a reinstall has taken them away.
-    if host in cluster["monitors"] and not (SETTINGS / "ceph.conf").exists():
+    is_monitor = overview is not None and host in cluster["monitors"]
+    if is_monitor and not (SETTINGS / "ceph.conf").exists():
         run.do(f"write {SETTINGS}/ceph.conf", lambda: replace(SETTINGS / "ceph.conf", keys["config"], 0o644))
-    if host in cluster["monitors"] and not ADMIN_KEYRING.exists():
+    if is_monitor and not ADMIN_KEYRING.exists():
         run.do(f"write {ADMIN_KEYRING}", lambda: replace(ADMIN_KEYRING, keys["admin"], 0o600))
 
     def make(path: str) -> None:
