@@ -19,7 +19,7 @@ ANSWERS = {
     "preflight": dict.fromkeys(FLAGS.split(), False)
     | {"system": "debian-13", "renderer": "networkd", "login_uid": 0, "nfsd_threads": 16}
     | {"installed": dict.fromkeys(["nfs", "beegfs", "minio", "archive"], False)}
-    | {"stores": {"archive": None, "minio": None, "minio_addresses": []}},
+    | {"stores": {"archive": None, "minio": None, "minio_addresses": [], "ceph": None, "ceph_daemons": []}},
     "people": {"more_to_do": True},
     "volumes": {"volumes": []},
     "verify": {"lines": []},

@@ -7,6 +7,7 @@ from typing import TypedDict
 
 from ..core.files import read
 from ..labdata.places import CONFIG
+from ..systems.ceph import holdings as ceph
 
 
 class Traces(TypedDict):
@@ -15,6 +16,9 @@ class Traces(TypedDict):
     minio: str | None
     """Its endpoint."""
     minio_addresses: list[str]
+    ceph: str | None
+    """The ID of the cluster that it mounts."""
+    ceph_daemons: list[str]
 
 
 def find() -> Traces:
@@ -24,4 +28,6 @@ def find() -> Traces:
         archive=archive[1] if archive else None,
         minio=minio[1] if minio else None,
         minio_addresses=re.findall(r"^(\S+) .*# mountwright minio$", read("/etc/hosts"), re.MULTILINE),
+        ceph=ceph.mounted_cluster(),
+        ceph_daemons=ceph.daemons(),
     )

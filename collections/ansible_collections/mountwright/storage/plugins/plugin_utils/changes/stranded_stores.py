@@ -33,6 +33,7 @@ class Comparison:
             *self._whole_archive(),
             *self._minio_servers(),
             *self._whole_object_store(),
+            *self._ceph_servers(),
             *self._targets(),
             *self._registry(),
             *self._blank_targets(),
@@ -150,6 +151,16 @@ class Comparison:
             f"{some(clients)} would lose the object store at {self.traces[clients[0]]['minio']}, since the "
             f"inventory has none of its servers. {fix}"
         )
+
+    def _ceph_servers(self) -> Iterator[str]:
+        """Ceph's own precheck judges the hosts of its group."""
+        servers = self.plan["ceph"]["servers"] if self.plan["ceph"] else {}
+        for host, each in self.traces.items():
+            if each["ceph_daemons"] and host not in servers:
+                yield (
+                    f"{host} runs Ceph's {some(each['ceph_daemons'])}, and would no longer be looked after. Keep it in "
+                    "ceph_servers, and active, or drain it first; see docs/ceph.md#removing-a-disk-or-a-host."
+                )
 
     @property
     def _registered(self) -> list[tuple[str, int, int]] | None:
