@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import Problems
+from ansible_collections.mountwright.storage.plugins.plugin_utils.ground.shares import PlannedShare
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory import guards
+from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.people import check_totals
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph import capacity, redundancy
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.image import find_image
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.settings import Ceph
@@ -200,6 +202,16 @@ def test_peoples_folders_are_not_left_to_seem_to_have_snapshots():
     changes = three({"lab_shares/big/per_user": True})
     assert "has no snapshots" in said(problems_of(changes).warnings)
     assert "snapshots" not in said(problems_of(changes | {"lab_shares/big/snapshots": False}).warnings)
+
+
+def test_the_total_of_peoples_folders_is_not_said_to_be_only_watched():
+    changes = three(
+        {"lab_shares/big/per_user": True, "lab_shares/big/quota": "1 TB", "lab_shares/big/user_quota": "1 TB"}
+    )
+    parsed, _, problems = planned(lab(changes))
+    share = PlannedShare("big", parsed.shares["big"], "Ceph", "/x/big", "/x", frozenset(), frozenset())
+    check_totals([share], [{"state": "active", "quota_bytes": None}] * 2, problems)
+    assert "cannot nest" not in said(problems.warnings)
 
 
 @pytest.mark.parametrize("option", [{"rgw_keystone_admin_password": "hunter2"}, {"rgw_url": "http://a:hunter2@b"}])

@@ -76,7 +76,7 @@ def _check(lab: Lab, person: Person, groups_by_number: dict[int, str], logins: s
 def check_totals(shares: list[PlannedShare], people: list[planned.Person], problems: Problems) -> None:
     for share in shares:
         total, usual = share.declared.quota, share.declared.user_quota
-        if not (share.volume_mount and share.declared.per_user and total):
+        if not (share.volume_mount and share.declared.per_user and total) or share.declared.type == "cephfs":
             continue
         limits = [
             usual if each["quota_bytes"] is None else each["quota_bytes"]
