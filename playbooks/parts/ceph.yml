@@ -14,3 +14,6 @@
     - role: mountwright.storage.ceph_server
       vars:
         ceph_server_cluster: "{{ mountwright_lab.plan.ceph }}"
+    - role: mountwright.storage.ceph_rbd
+      vars:
+        ceph_rbd_cluster: "{{ mountwright_lab.plan.ceph }}"

@@ -5,7 +5,7 @@
   gather_facts: false
   become: true
   become_method: "{{ lookup('mountwright.storage.become_method') }}"
-  tags: [ceph, s3]
+  tags: [ceph]
   vars:
     endpoint: "{{ mountwright_lab.plan.ceph.s3.clients[inventory_hostname] | default({}) }}"
     # With MinIO's group, the clients' settings are MinIO's to keep or to remove.

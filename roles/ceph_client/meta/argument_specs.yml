@@ -2,6 +2,7 @@
 argument_specs:
   main:
     short_description: Automount CephFS shares, with a key that reaches only those
+    description: It also keeps the host's keys to the cluster's pools of block devices.
     options:
       ceph_client_shares:
         description: The host's mounts of that type in the plan. None takes all of them away, and the key.

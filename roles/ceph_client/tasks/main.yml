@@ -30,3 +30,7 @@
     ansible_pipelining: true  # so that no secret is in a temporary file
   when: __ceph_client_state.survey is defined and not ansible_check_mode and ceph_client_shares | length > 0
   timeout: 3600
+
+- name: The host has keys to its pools of block devices
+  ansible.builtin.include_tasks: pools.yml
+  when: inventory_hostname in (ceph_client_cluster.rbd | default({})).values() | map(attribute='clients') | flatten

@@ -21,6 +21,8 @@ plugin_routing:
     ceph_keys: {action_plugin: mountwright.storage.on_host}
     ceph_mounts: {action_plugin: mountwright.storage.on_host}
     ceph_osds: {action_plugin: mountwright.storage.on_host}
+    ceph_rbd: {action_plugin: mountwright.storage.on_host}
+    ceph_rbd_keys: {action_plugin: mountwright.storage.on_host}
     ceph_shares: {action_plugin: mountwright.storage.on_host}
     ceph_survey: {action_plugin: mountwright.storage.on_host}
     ceph_usage: {action_plugin: mountwright.storage.on_host}

@@ -13,7 +13,7 @@ from ...core.plan.shares import CephMount
 from ...core.run import Run
 from ...host import automounts, packages
 from ...host.mount_table import why_not_free
-from . import key_types, mounts, subvolumes
+from . import key_types, mounts, rbd_client, subvolumes
 from .mounts import HOST_KEY_FILE, KernelMount
 from .places import ROOT
 from .rights import Grant, Request
@@ -31,6 +31,7 @@ def converge(
     problem: str = "",
 ) -> None:
     """First without a `grant`. If that returns a `Request` as its `survey`, once more with the answer to it."""
+    rbd_client.forget_others(run, cluster, host)
     if not cluster or not shares:
         _leave(run, staged, tells_monitors=bool(cluster))
     elif grant or problem:

@@ -11,21 +11,25 @@ from ...core.plan.hosts import HostPlan
 from ...core.plan.systems import ClustersForHosts
 from ...core.system import Roster, Sample, System, Transports
 from ...core.verdicts import Check
-from . import checks, mounts, reboot, share_checks
+from . import checks, mounts, rbd_checks, rbd_client, reboot, s3_checks, share_checks
 from .cluster_checks import METADATA_SERVERS, PLACEMENT_GROUPS
 
 _METRICS_SECONDS = 30
-_OF_SERVICES: tuple[checks.OfService, ...] = (share_checks.of_cluster,)
+_OF_SERVICES: tuple[checks.OfService, ...] = (share_checks.of_cluster, s3_checks.of_cluster, rbd_checks.of_cluster)
 
 
 def _checks(plan: HostPlan, clusters: ClustersForHosts, roster: Roster | None) -> Iterator[Check]:
     if not (cluster := clusters["ceph"]):
         return
     if plan["name"] in cluster["servers"]:
-        has_answered = yield from checks.of_server(cluster, plan, _OF_SERVICES)
+        of_services = (*_OF_SERVICES, s3_checks.of_contents) if roster else _OF_SERVICES
+        has_answered = yield from checks.of_server(cluster, plan, of_services)
         if has_answered:
             yield from share_checks.of_keeper(cluster, plan, roster)
     yield from share_checks.of_client(cluster, plan, roster)
+    if not plan["staged"]:
+        yield from s3_checks.of_client(cluster, plan["name"])
+        yield from rbd_checks.of_client(cluster, plan["name"])
 
 
 def _metrics(plan: HostPlan, clusters: ClustersForHosts) -> Iterator[Sample]:
@@ -33,6 +37,9 @@ def _metrics(plan: HostPlan, clusters: ClustersForHosts) -> Iterator[Sample]:
         # The checks have waited already, and their alerts are lost if the collector runs out of time.
         with suppress(Fault):
             yield from within(_METRICS_SECONDS, "CephFS", lambda: list(share_checks.samples(cluster, plan)))
+        if cluster["s3"] and plan["name"] == cluster["monitors"][0] and not plan["staged"]:
+            with suppress(Fault):
+                yield from within(_METRICS_SECONDS, "S3", lambda: list(s3_checks.samples(cluster)))
 
 
 def _disks(plan: HostPlan, clusters: ClustersForHosts) -> list[str]:
@@ -44,7 +51,7 @@ SYSTEM = System(
     name="ceph",
     checks=_checks,
     metrics=_metrics,
-    is_installed=mounts.is_installed,
+    is_installed=lambda: mounts.is_installed() or rbd_client.is_installed(),
     before_reboot=reboot.findings,
     status_kinds=lambda _plan: ("ceph",),
     transports=Transports(planned=lambda _options, _clusters: "tcp", live=lambda _options: "tcp", mount_type="cephfs"),

@@ -11,7 +11,7 @@ from typing import TypedDict
 from ...core.faults import Fault, TimedOut
 from ...core.plan.ceph import CephCluster
 from ...core.run import Run
-from . import admin, keys, sessions, subvolumes
+from . import admin, keys, rbd_keys, sessions, subvolumes
 from .admin import Admin
 from .key_types import KeyType
 from .keys import Caps
@@ -56,6 +56,8 @@ def serve(run: Run, cluster: CephCluster, requests: dict[str, Request], revoked:
         for host in revoked:
             keyring.revoke(HOST_KEY + host)
         keyring.admit_lab()
+        if revoked:
+            rbd_keys.revoke_retired(run, ceph, cluster)
         for host, request in requests.items():
             try:
                 answers[host] = json.dumps(keyring.grant(host, request))

@@ -47,8 +47,8 @@ class GatewayBuckets:
         return max(int(quota["max_size"]), 0) if quota["enabled"] else 0
 
     def set_quota(self, name: str, quota: int) -> None:
-        limits = f'{{"enabled": {str(bool(quota)).lower()}, "max_size": {quota or -1}, "max_objects": -1}}'
-        self.api.call("PUT", "/admin/bucket", {"quota": "", "uid": OWNER, "bucket": name}, limits)
+        limits = {"enabled": "true" if quota else "false", "max-size": quota or -1}
+        self.api.call("PUT", "/admin/bucket", {"quota": "", "uid": OWNER, "bucket": name, **limits})
 
     def lifecycle(self, run: Run, name: str) -> Lifecycle:
         rules = self._read(name, "lifecycle").findall("{*}Rule")

@@ -38,11 +38,10 @@ def of_contents(ceph: Admin, cluster: CephCluster) -> Iterator[Check]:
         yield "ceph", "buckets", partial(_contents, ceph, s3)
 
 
-def samples(cluster: CephCluster, host: str) -> Iterator[Sample]:
-    """From the first monitor's host alone."""
-    if not (s3 := cluster["s3"]) or host != cluster["monitors"][0] or cluster["staged"]:
+def samples(cluster: CephCluster) -> Iterator[Sample]:
+    if not (s3 := cluster["s3"]):
         return
-    with suppress(Fault), admin.connect() as ceph:  # the checks tell of it
+    with admin.connect() as ceph:
         yield "certificate_days_left", {"service": "Ceph S3"}, min(_days_left(_servers(ceph, s3)), default=0)
         if limits := {name: limit for name, bucket in s3["buckets"].items() if (limit := bucket["quota_bytes"])}:
             stats = json.loads(ceph.execute("radosgw-admin", "bucket", "stats", f"--uid={OWNER}", seconds=30).text)

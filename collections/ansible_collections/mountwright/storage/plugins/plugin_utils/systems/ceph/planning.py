@@ -27,6 +27,7 @@ def plan_ceph(lab: Lab, ground: Ground, problems: Problems) -> Part:
         return Part()
     cluster = _cluster(lab, settings, ground, problems)
     members = [*cluster["servers"], *cluster["clients"]]
+    members += [host for pool in cluster["rbd"].values() for host in pool["clients"]]
     hosts = {name: own for name in members if (own := _host(cluster["network"], ground.links[name]))}
     return Part(
         cluster={"ceph": cluster},

@@ -3,11 +3,12 @@
 import json
 from pathlib import Path
 
+from ....module_utils.core.faults import Fault
 from ....module_utils.core.plan.ceph_s3 import LAB_AUTHORITY_MARK, CephS3, certified_names
 from ....module_utils.systems.ceph.s3_store import Sealed
 from ...core.adapter import vault_secrets
 from ...s3.certificates import StoreCertificates
-from ...s3.keys import keys_of
+from ...s3.keys import keys_of, secret_key
 from ...secrets.kept_secrets import KeptSecrets
 from .s3 import KEYS
 
@@ -17,8 +18,14 @@ def certificates_of(s3: CephS3, folder: str) -> StoreCertificates:
     return StoreCertificates(kept, "ceph-s3", LAB_AUTHORITY_MARK, s3["certificates"])
 
 
+def _ascii_key(value: object, variable: str) -> str:
+    if not (key := secret_key(value, variable)).isascii():
+        raise Fault(f"{variable} has a character beyond ASCII, with which Ceph refuses every request. Change it.")
+    return key
+
+
 def secret_keys(given: object, s3: CephS3) -> dict[str, str]:
-    return keys_of(s3["users"], given, KEYS)
+    return keys_of(s3["users"], given, KEYS, _ascii_key)
 
 
 def offer(s3: CephS3 | None, folder: str, given_keys: object) -> dict[str, str]:
