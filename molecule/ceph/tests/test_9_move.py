@@ -15,14 +15,14 @@ python3 -c 'import os; print(os.getxattr("file", "user.origin"))'
 
 
 def serve_over_nfs(lab):
-    lab["children"]["nfs_servers"] = {"hosts": {"spark-03": None}}
+    lab["children"] |= {"nfs_servers": {"hosts": {"spark-03": None}}, "few": {"hosts": {"spark-02": None}}}
     lab["hosts"]["spark-03"]["lab_volumes"] = {"own": {"mount": "/", "existing": True}}
-    place = {"server": "spark-03", "volume": "own", "path": "/srv/old", "clients": ["spark-02"]}
+    place = {"server": "spark-03", "volume": "own", "path": "/srv/old", "clients": "few"}
     lab["vars"]["lab_shares"]["old"] = SHARE | place
 
 
 def serve_from_cephfs(lab):
-    lab["vars"]["lab_shares"]["old"] = SHARE | {"type": "cephfs", "clients": ["spark-02"], "quota": "32 MiB"}
+    lab["vars"]["lab_shares"]["old"] = SHARE | {"type": "cephfs", "clients": "few", "quota": "32 MiB"}
 
 
 def test_it_moves_with_all_that_its_files_had_and_the_job_sees_no_error(twin):
