@@ -21,6 +21,7 @@ from mountwright.twin.systems import SYSTEMS as IN_TWIN
 PLUGINS = ROOT / "collections/ansible_collections/mountwright/storage/plugins"
 # A system exists as soon as it has a folder on either side.
 NAMES = sorted({path.parent.name for path in PLUGINS.glob("*_utils/systems/*/*.py")})
+MOUNTED = {system.name for system in SYSTEMS if system.shares}
 LISTS = {"controller": SYSTEMS, "hosts": ON_HOSTS, "twin": IN_TWIN}
 
 
@@ -69,7 +70,7 @@ def guarded_by(part, tag):
 def test_a_run_with_a_systems_tag_is_judged_first():
     tagged = set(NAMES) - {"nfs"}  # whose tags are `volumes`, `shares` and `mounts`
     assert {name for name in NAMES if guarded_by("stores", name)} == tagged
-    assert {name for name in NAMES if guarded_by("changes", name)} == tagged & set(get_args(ShareType))
+    assert {name for name in NAMES if guarded_by("changes", name)} == tagged & MOUNTED
 
 
 def test_hosts_are_given_the_clusters_of_a_plan_or_those_named_one_by_one():
@@ -81,7 +82,7 @@ def test_hosts_are_given_the_clusters_of_a_plan_or_those_named_one_by_one():
 @pytest.mark.parametrize("part", ["clients", "retire"])
 def test_each_type_of_share_is_mounted_and_taken_away(part):
     roles = set(re.findall(r"(?:role|name): (\S+)", (ROOT / f"playbooks/parts/{part}.yml").read_text()))
-    assert {f"mountwright.storage.{name}_client" for name in get_args(ShareType)} <= roles
+    assert {f"mountwright.storage.{name}_client" for name in MOUNTED} <= roles
 
 
 def test_an_entry_alone_gives_a_system_its_servers_and_drives():
@@ -111,7 +112,7 @@ def test_an_entry_alone_gives_a_system_its_servers_and_drives():
 def test_each_type_of_share_has_one_system_that_plans_it_and_reads_its_mounts():
     types = sorted(get_args(ShareType))
     assert sorted(system.shares.type for system in SYSTEMS if system.shares) == types
-    assert sorted(system.name for system in ON_HOSTS if system.transports) == types
+    assert sorted(system.transports.mount_type or system.name for system in ON_HOSTS if system.transports) == types
 
 
 def test_a_planner_can_set_every_key_that_the_plan_has():
