@@ -7,7 +7,8 @@ from pathlib import Path
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.ceph import CephCluster, CephImage
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.hosts import HostPlan
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.s3 import OWN_DOMAIN
-from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.settings import GROUP, settings_of
+from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.planning import settings_of
+from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.settings import GROUP
 from mountwright.locations import cache
 from mountwright.twin.architectures import is_foreign
 from mountwright.twin.blueprint import Guest

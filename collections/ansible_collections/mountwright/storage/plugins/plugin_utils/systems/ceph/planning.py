@@ -4,6 +4,7 @@ from ....module_utils.core.plan.ceph import CephCluster, CephHost, CephServer
 from ....module_utils.core.plan.lab import Plan
 from ....module_utils.core.plan.volumes import Drive
 from ...core.problems import Problems
+from ...core.reader import Reader
 from ...ground.ceilings import DataPath
 from ...ground.links import PlannedLink, addresses_on, choose_network, subnet_of
 from ...ground.system import Ground, Part
@@ -15,8 +16,12 @@ from .placement import choose_monitors, in_order, plan_services
 from .rbd import plan_rbd
 from .s3 import plan_s3
 from .servers import check_servers, disks_of
-from .settings import GROUP, Ceph, settings_of
+from .settings import GROUP, Ceph, parse_ceph
 from .shares import check_shares, folder_of, mounts_of
+
+
+def settings_of(lab: Lab, problems: Problems | None = None) -> Ceph:
+    return parse_ceph(lab.declared.lab.get("lab_ceph"), Reader(problems or Problems(), None))
 
 
 def plan_ceph(lab: Lab, ground: Ground, problems: Problems) -> Part:

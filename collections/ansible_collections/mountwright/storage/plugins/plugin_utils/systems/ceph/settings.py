@@ -8,10 +8,8 @@ from pydantic import BeforeValidator
 from ....module_utils.core.plan.ceph import ErasureProfile, FailureDomain
 from ...core import spellings as read
 from ...core.model import Entry, Flag, Hosts, Name, Rate, Text, within
-from ...core.problems import Problems
 from ...core.reader import Reader
 from ...core.spellings import BadValue
-from ...lab import Lab
 
 GROUP = "ceph_servers"
 UPSTREAM_TAG = "quay.io/ceph/ceph:v20.2.4"
@@ -84,6 +82,5 @@ class Ceph(Entry):
         return {"data": self.erasure[0], "parity": self.erasure[1]} if self.erasure else None
 
 
-def settings_of(lab: Lab, problems: Problems | None = None) -> Ceph:
-    reader = Reader(problems or Problems(), None)
-    return reader.entry(Ceph, lab.declared.lab.get("lab_ceph"), "lab_ceph") or Ceph()
+def parse_ceph(raw: object, reader: Reader) -> Ceph:
+    return reader.entry(Ceph, raw, "lab_ceph") or Ceph()
