@@ -4,12 +4,20 @@ import json
 from pathlib import Path
 
 from fake_ceph import FSID, IMAGE, make_monitor
-from labs import plan
+from labs import lab, plan, planned, said
 
 VERSION = "ceph version {} (6b0e988052ec84cf2d4a54ff9bbbc5e720b621ad) tentacle (stable)"
 
 
 def ceph_lab(servers, **more):
+    return plan(_changes(servers) | more)
+
+
+def refusals_of(servers, **more):
+    return said(planned(lab(_changes(servers) | more))[2].errors)
+
+
+def _changes(servers):
     """With a share for both desktops. Each server has one disk."""
     names = [f"ceph-{number}" for number in range(1, servers + 1)]
     changes = {
@@ -22,7 +30,7 @@ def ceph_lab(servers, **more):
         drives = [f"/dev/disk/by-id/nvme-{name}-{each}" for each in range(1 if servers > 1 else 3)]
         links = [{"interface": "eth1", "network": "a", "address": f"192.0.2.{200 + number}"}]
         changes[name] = {"lab_links": links, "lab_drives": drives}
-    return plan(changes | more)
+    return changes
 
 
 def uuid_of(osd):

@@ -29,6 +29,10 @@ _OF_ROLES = {
         f"the files in {COPIES}{BEEGFS_CONFIGS}, and one new conn.auth on every host."
     ),
     "beegfs_client": f"To mount BeeGFS, use the config in {COPIES}{BEEGFS_CONFIGS} and the servers' conn.auth.",
+    "ceph_rbd": (
+        f"Mapped RBD images go on. To map one again, use the settings in {COPIES}/etc/mountwright/rbd, and a key from "
+        "`ceph auth ls` on a monitor's host."
+    ),
     "archive": f"The archive's files lie whole on its disks. {CATALOGUE} says which disk has each.",
     "snapshots": (
         "Snapshots stay in .mountwright-snapshots on each volume, and no longer expire. They are immutable: run "
