@@ -5,7 +5,7 @@ import json
 import labs
 from mountwright.report import status as tables
 
-PARTS = ("checks", "links", "mounts", "volumes", "minio", "beegfs", "archive", "campus", "notes")
+PARTS = ("checks", "links", "mounts", "volumes", "minio", "beegfs", "ceph", "archive", "campus", "notes")
 OFF = {"checks": [{"check": "power", "subject": "desktop", "status": "off", "detail": "no answer"}]}
 
 
@@ -67,8 +67,8 @@ def test_each_system_has_its_table_and_alike_hosts_share_a_row(mountwright, host
 
 
 def test_a_system_without_a_summary_has_all_its_checks_listed(mountwright, hosts_return, monkeypatch, tmp_path):
-    monkeypatch.setattr(tables, "SYSTEM_NAMES", [*tables.SYSTEM_NAMES, "ceph"])
-    hosts_return(store=seen("a", ceph=[check("ceph", "monitors", detail="3 of 3")]))
+    monkeypatch.setattr(tables, "SYSTEM_NAMES", [*tables.SYSTEM_NAMES, "other"])
+    hosts_return(store=seen("a", other=[check("other", "monitors", detail="3 of 3")]))
     assert "store monitors ok 3 of 3" in lines(mountwright("status", "-i", labs.write(tmp_path), "--limit=store"))
 
 

@@ -29,7 +29,7 @@ def planned():
 @pytest.fixture
 def collected(planned, host):
     def collected(name, minio=planned["minio"]):
-        given = {"plan": planned["hosts"][name], "minio": minio, "beegfs": planned["beegfs"]}
+        given = {"plan": planned["hosts"][name], "minio": minio, "beegfs": planned["beegfs"], "ceph": planned["ceph"]}
         host.write(PLAN, f"# header\n{json.dumps(given)}")
         collector.main()
         with open(METRICS) as file:
