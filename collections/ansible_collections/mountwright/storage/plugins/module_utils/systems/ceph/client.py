@@ -112,7 +112,7 @@ def _ask(run: Run, host: str, shares: list[CephMount]) -> None:
 
 
 def _granted(text: str, problem: str) -> Grant:
-    answer = json.loads(text) if text else {"problem": problem}
+    answer = json.loads(text or json.dumps({"problem": problem}))
     if "problem" in answer:
         raise Fault(f"This host's CephFS shares are not as planned, and it got no key for them. {answer['problem']}")
     grant: Grant = answer

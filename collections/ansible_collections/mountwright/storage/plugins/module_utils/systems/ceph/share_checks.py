@@ -134,12 +134,9 @@ def samples(cluster: CephCluster, plan: HostPlan) -> Iterator[Sample]:
     if [plan["name"]] != cluster["monitors"][:1] or not mounted_at(ROOT):
         return
     with suppress(Fault):  # the checks tell of it
-        for row in (
-            row
-            for folder in cluster["folders"]
-            for row in share_folders.look_into(folder, quotas.usage, _METRIC_SECONDS)
-        ):
-            if limit := row["quota_bytes"]:
-                labels = {"share": row["share"], "user": row["user"] or ""}
-                yield "quota_used_bytes", labels, row["used_bytes"] or 0
-                yield "quota_limit_bytes", labels, limit
+        for folder in cluster["folders"]:
+            for row in share_folders.look_into(folder, quotas.usage, _METRIC_SECONDS):
+                if limit := row["quota_bytes"]:
+                    labels = {"share": row["share"], "user": row["user"] or ""}
+                    yield "quota_used_bytes", labels, row["used_bytes"] or 0
+                    yield "quota_limit_bytes", labels, limit
