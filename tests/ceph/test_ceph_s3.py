@@ -72,10 +72,10 @@ def store(bare):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        (lake((1, 4)), "the lab has MinIO too"),
+        (lake((1, 4)), "lab has MinIO too"),
         ({"lab_ceph/s3/users/mountwright": {"read": ["datasets"]}}, "a user of this name already"),
         ({"lab_ceph/s3/users/trainer": "a-secret-key"}, "The secret goes in lab_ceph_secret_keys"),
-        ({"lab_ceph/s3/users/trainer": {"read": ["nothing"]}}, "Declare it in lab_ceph.s3.buckets"),
+        ({"lab_ceph/s3/users/trainer": {"read": ["nothing"]}}, "there is no such bucket"),
         ({"lab_ceph/s3/buckets/admin": {}}, "keep this name for an API"),
         ({"lab_ceph/s3/name": "s3.example.org"}, "under .internal alone"),
         ({"lab_ceph/s3/port": 6900}, "other daemons use this port"),

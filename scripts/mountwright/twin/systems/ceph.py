@@ -7,6 +7,7 @@ from pathlib import Path
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.ceph import CephCluster, CephImage
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.hosts import HostPlan
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.s3 import OWN_DOMAIN
+from ansible_collections.mountwright.storage.plugins.plugin_utils.s3.planning import DEFAULT_NAME
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.planning import settings_of
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.settings import GROUP
 from mountwright.locations import cache
@@ -99,7 +100,7 @@ class SmallCeph(SmallSystem):
         }
         if s3 := self.cluster["s3"]:
             # The twin has a CA of its own, which vouches for no other name.
-            name = s3["name"] if s3["name"].endswith(OWN_DOMAIN) else None
+            name = s3["name"] if s3["name"].endswith(OWN_DOMAIN) else DEFAULT_NAME
             settings["s3"] |= {"certificates": None, "name": name}
         keys = {user: secrets.token_urlsafe() for user in (s3["users"] if s3 else ())}
         return {"lab_ceph": settings, "lab_ceph_secret_keys": keys}
