@@ -29,6 +29,8 @@ rm -r cryptography* bcrypt* OpenSSL pyOpenSSL* asyncssh*
 mv /wheels/* .
 cd /usr/share/ceph/mgr
 rm -r alerts influx insights localpool mirroring osd_* prometheus restful selftest test_orchestrator telegraf zabbix
+# Under Python 3.13, each module that lacks it files a crash report whenever a manager starts.
+echo 'MgrModule.NOTIFY_TYPES = []' >>mgr_module.py
 cd /usr/bin
 rm ceph-objectstore-tool ceph-kvstore-tool ceph-monstore-tool ceph-osdomap-tool ceph-syn
 rm cephfs-*-tool cephfs-data-scan radosgw-object-expirer
