@@ -17,6 +17,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph i
 from ansible_collections.mountwright.storage.plugins.plugin_utils.changes.stranded_stores import Comparison
 from fake_cephadm import IMAGE, Killed, Lab, foreign_osd, lvm_text, planned
 from fake_disks import Filesystem
+from fake_host import failing
 from labs import plan
 
 DISK, SPARE = "/dev/disk/by-id/ceph-2", "/dev/disk/by-id/spare"
@@ -224,6 +225,15 @@ def test_cephadms_own_reason_is_shown(bare, trouble, told):
     with pytest.raises(Fault, match=told):
         bare.apply()
     assert bare.osds == []
+
+
+def test_a_failure_of_cephadm_is_told_without_its_noise(bare):
+    errors = (
+        "podman: stderr Traceback\npodman: stderr   File x\npodman: stderr No space\nFailed: podman run --rm -v x\n"
+    )
+    bare.on("ceph-1").answer("flock", failing(errors))
+    with pytest.raises(Fault, match="failed: podman: stderr No space See "):
+        bare.apply()
 
 
 def test_options_are_set_mended_and_removed_and_others_stay(lab):

@@ -16,7 +16,7 @@
 
 - name: The hosts have joined
   ansible.builtin.fail:
-    msg: Nothing is done to this host's disks, since {{ ceph_server_decision.leader or 'the first monitor' }} has failed.
+    msg: This host's disks are left alone, since {{ ceph_server_decision.leader or 'the first monitor' }} has failed.
   when: not ansible_check_mode and ceph_server_decision.leader not in ansible_play_hosts
 
 - name: Each listed disk is an OSD
@@ -26,7 +26,8 @@
     overview: "{{ ceph_server_decision.overview or omit }}"
     erase: "{{ __ceph_server_erase }}"
     secrets: >-
-      {{ omit if ansible_check_mode else hostvars[ceph_server_decision.leader]['__ceph_server_keys'].answers | to_json }}
+      {{ omit if ansible_check_mode
+         else hostvars[ceph_server_decision.leader]['__ceph_server_keys'].answers | to_json }}
   vars:
     ansible_pipelining: true  # so that no secret is in a temporary file
   register: __ceph_server_disks

@@ -29,5 +29,7 @@
     surveys_in: "{{ __ceph_server_surveys }}"
     disks_in: [__ceph_server_disks]
   # In check mode, the same changes would be listed twice.
-  when: inventory_hostname == ceph_server_decision.leader and not (ansible_check_mode and ceph_server_decision.unfinished != [])
+  when:
+    - inventory_hostname == ceph_server_decision.leader
+    - not (ansible_check_mode and ceph_server_decision.unfinished != [])
   timeout: 10800

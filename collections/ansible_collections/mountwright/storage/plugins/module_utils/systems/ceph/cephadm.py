@@ -22,6 +22,8 @@ _COMMAND = Path("/usr/local/sbin/cephadm")
 _SUDOERS = Path("/etc/sudoers.d/mountwright-cephadm")
 _LOCK = Path("/run/mountwright-cephadm.lock")
 _SECONDS = 3600
+_NOISE = re.compile(r"(\S+: stderr )?(  |\t|Traceback|$)|.* run --rm ")
+"""Tracebacks and containers' command lines, which would crowd out the cause."""
 
 
 def program_of(image: str) -> Path:
@@ -32,8 +34,7 @@ def call(image: str, *words: str, stdin: str = "") -> None:
     """It goes on when our run is killed, and holds the lock until it ends."""
     command = ["flock", "--close", str(_LOCK), "python3", str(program_of(image)), "--image", image, *words]
     if (done := execute(*command, stdin=stdin, seconds=_SECONDS, check=False)).code:
-        # Its tracebacks, and those of the programs that it quotes, would crowd out the cause.
-        lines = [line for line in done.errors.splitlines() if not re.match(r"(\S+: stderr )?(  |\t|Traceback|$)", line)]
+        lines = [line for line in done.errors.splitlines() if not _NOISE.match(line)]
         said = " ".join(lines[-8:])[-1500:] or done.complaint
         raise Fault(f"`cephadm {' '.join(words)}` failed: {said} See /var/log/ceph/cephadm.log.")
 

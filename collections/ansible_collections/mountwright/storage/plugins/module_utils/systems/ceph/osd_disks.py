@@ -127,7 +127,8 @@ def _read_metadata(path: str) -> str:
 
 
 def _sections(metadata: str, parent: str) -> list[str]:
-    names, path = [], []
+    names: list[str] = []
+    path: list[str] = []
     for name in re.findall(r"^\s*(\S+ \{|\})$", metadata, re.MULTILINE):
         if name == "}":
             path = path[:-1]

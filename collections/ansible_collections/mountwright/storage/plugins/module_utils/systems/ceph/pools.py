@@ -103,7 +103,7 @@ def objections(cluster: CephCluster, pools: list[Pool]) -> Iterator[str]:
                 f"The pool {name} is {_layout(pool)}, and the inventory says {_layout(wanted)}. Ceph cannot change "
                 "that in a pool that exists. Put it back in lab_ceph."
             )
-        elif lower := [key for key in ("size", "min_size") if wanted[key] < pool[key]]:  # type: ignore[literal-required]
+        elif lower := [key for key in ("size", "min_size") if wanted[key] < pool[key]]:
             commands = " and ".join(f"`ceph osd pool set {name} {key} {wanted.get(key)}`" for key in lower)
             yield (
                 f"The pool {name} has size {pool['size']} and min_size {pool['min_size']}, and the inventory would "
