@@ -19,6 +19,18 @@ DIRECTORY = {"type": "rfc2307", "servers": ["ldaps://ldap.example.edu"], "base":
 REALM = {"realm": "EXAMPLE.EDU", "kdcs": ["kdc.example.edu"], "admin": "issuer"}
 DRAIN = {"user": "ada", "local": "/var/saves", "pool": "/shared/work/ada", "store": "old/ada", "minio_user": "trainer"}
 LAKE = labs.lake((3, 4)) | {"lab_minio/buckets": {"old": {}}, "lab_minio/users": {"trainer": {"write": ["old"]}}}
+CEPH = {
+    "groups/ceph_servers": ["ceph-70"],
+    "ceph-70": {
+        "lab_links": [{"interface": "eth1", "network": "a"}],
+        "lab_drives": [f"/dev/disk/by-id/nvme-ceph-{slot}" for slot in range(3)],
+    },
+    "lab_ceph": {
+        "network": "a",
+        "s3": {"buckets": ["old"], "users": {"trainer": {"write": ["old"]}}},
+        "rbd": {"machines": {"clients": [HOST]}},
+    },
+}
 BACKUP = {"lab_backup": {"repository": "rest:https://backup.example.edu/lab"}}
 WITHOUT_SERVER = {
     "groups/nfs_servers": [],
@@ -46,6 +58,7 @@ GIVEN = [
     (ARCHIVE | {f"{HOST}/lab_data": False}, set(), "local homes"),
     (LAKE | {f"{HOST}/lab_data": {"drains": {"a": DRAIN}}}, {"lab_minio_secret_keys.trainer"}, "ada in /var/saves"),
     (LAKE | {"groups/minio_servers": [*LAKE["groups/minio_servers"], HOST]}, {"lab_minio_root_password"}, "TLS"),
+    (CEPH | {f"{HOST}/lab_data": {"drains": {"a": DRAIN}}}, {"lab_ceph_secret_keys.trainer"}, "block devices"),
     (ALSO_SERVES, {"lab_volume_passphrases"}, "The keys of Tang"),
 ]
 

@@ -94,6 +94,9 @@ def _storage_keys(lab: Lab, plan: Plan, host: str) -> Iterator[Leftover]:
         yield Leftover(what, "Change it, with BeeGFS stopped everywhere; see docs/beegfs.md.")
     if any(lab.shares[name].type == "cephfs" for name in _shares_of(lab, host)):
         yield Leftover("Its key to CephFS", "It has been revoked, unless this run failed on Ceph's servers.")
+    if plan["ceph"] and plan["ceph"]["rbd"]:
+        what = "Its keys to pools of block devices, if it had any"
+        yield Leftover(what, "They have been revoked, unless this run failed on Ceph's servers.")
     if archive := plan["archive"]:
         writes = host in archive["writers"] or host in lab.group("archive_servers")
         if writes or lab.hosts[host].data_tools is not False:
