@@ -4,12 +4,16 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
+from ..plugin_utils.core import main_process
 from ..plugin_utils.core.adapter import vault_secrets
 from ..plugin_utils.core.history import origin_of
 from ..plugin_utils.core.problems import as_lines
 from ..plugin_utils.inventory.jobs import members
 from ..plugin_utils.inventory.loading import plan_inventory
 from ..plugin_utils.planner.purge import order_of
+
+# Ansible imports an action in its main process, and this one comes first in every playbook.
+main_process.prepare()
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
