@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Mapping
 
@@ -15,6 +16,7 @@ _SHOWS_ARGUMENTS = 3  # -vvv
 
 
 def run_module(converge: Callable[..., object], options: Mapping[str, object]) -> None:
+    gc.freeze()  # or Python would search all that was imported for garbage as it exits
     module = AnsibleModule(argument_spec={**options, history.OPTION: {"type": "dict"}}, supports_check_mode=True)
     run, arguments = Run(check_mode=module.check_mode), dict(module.params)
     if origin := arguments.pop(history.OPTION, None):

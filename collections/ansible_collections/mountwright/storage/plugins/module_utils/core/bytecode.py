@@ -8,6 +8,7 @@ The controller puts this file's text ahead of each module, so it can import noth
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import marshal
 import os
@@ -35,6 +36,9 @@ class PayloadImporter(zipimport.zipimporter):
     def get_filename(self, fullname: str) -> str:
         """zipimport compiles the file to find its name."""
         return os.path.join(self.archive, self._member(fullname))
+
+    def invalidate_caches(self) -> None:
+        """A payload does not change, and each of its packages would read the whole zip's directory again."""
 
     def get_code(self, fullname: str) -> CodeType:
         member = self._member(fullname)
@@ -65,6 +69,7 @@ def _keep(path: str, code: CodeType) -> None:
 
 def install(check_mode: bool) -> None:
     """Where systemd has not booted, /run may be a part of an image that is being built."""
+    gc.set_threshold(100_000)  # imports make many objects and no garbage
     with suppress(OSError):
         if os.stat(os.path.dirname(FOLDER)).st_mode & 0o022:
             return  # as in a tmpfs that was mounted without a mode, where anyone could leave code for root
