@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from ansible_collections.mountwright.storage.plugins.module_utils.core.commands import Output
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
 from ansible_collections.mountwright.storage.plugins.module_utils.core.files import Opaque, OwnedFiles
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
@@ -316,3 +317,17 @@ def test_a_host_without_systemd_must_be_staged(ubuntu):
 def test_a_login_without_root_is_refused(ubuntu, monkeypatch):
     monkeypatch.setattr(machine.os, "geteuid", lambda: 1000, raising=False)
     assert "This needs root" in ubuntu.refusal(preflight.inspect, False)
+
+
+@pytest.mark.parametrize("answers_for_each", [True, False], ids=["systemd 253", "older"])
+@pytest.mark.parametrize(("enabled", "active"), [([], []), (["c"], []), ([], ["a"]), (["b"], ["c"])])
+def test_a_unit_is_in_use_while_it_is_active_or_enabled(host, answers_for_each, enabled, active):
+    def is_enabled(*words):
+        states = ["enabled" if unit in enabled else "not-found" for unit in words if unit in "abc"]
+        if not answers_for_each and "not-found" in states:
+            return Output(1, "\n".join(states[: states.index("not-found")]), "No such file or directory")
+        return Output(0 if "enabled" in states else 4, "\n".join(states), "")
+
+    host.active.update(active)
+    host.answer("systemctl is-enabled", is_enabled)
+    assert systemd.in_use(["a", "b", "c"]) == {*enabled, *active}

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..core.commands import execute
+from ..core.commands import execute, installed
 from ..core.faults import Fault
 from ..core.run import Run
 
@@ -27,6 +27,18 @@ def active(units: Sequence[str]) -> set[str]:
 
 def is_enabled(unit: str) -> bool:
     return execute("systemctl", "is-enabled", "--", unit, check=False).code == 0
+
+
+def in_use(units: Sequence[str]) -> set[str]:
+    """Those that are active or enabled."""
+    running = active(units)
+    others = [unit for unit in units if unit not in running and installed("systemctl")]
+    if len(others) > 1:
+        # It succeeds if any is enabled, but before version 253 it stops at the first that is not installed.
+        together = execute("systemctl", "is-enabled", "--", *others, check=False)
+        if together.code and len(together.text.split()) == len(others):
+            return running
+    return running | set(filter(is_enabled, others))
 
 
 def reload(run: Run) -> None:

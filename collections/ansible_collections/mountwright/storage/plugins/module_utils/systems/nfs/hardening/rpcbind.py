@@ -39,10 +39,6 @@ def _condition(unit: str) -> str:
     )
 
 
-def _is_in_use(unit: str) -> bool:
-    return bool(systemd.active([unit])) or (installed("systemctl") and systemd.is_enabled(unit))
-
-
 def _declared_mounts() -> Iterator[tuple[str, str, str]]:
     """The path, type and options of those in fstab and in the administrator's units."""
     for fields in map(str.split, read("/etc/fstab").splitlines()):
@@ -74,7 +70,7 @@ def _old_server(part: NfsPart, keep_old_versions: bool) -> Iterator[str]:
         # With no exports, this run restarts it without NFS 3.
         if "+3" in versions and systemd.active([_SERVER]) and exports.live_table():
             yield "the NFS server offers version 3 until its next restart"
-    elif "-3" not in versions and _is_in_use(_SERVER):
+    elif "-3" not in versions and systemd.in_use([_SERVER]):
         yield "this host runs an NFS server of its own"
 
 
@@ -87,7 +83,7 @@ def _registered() -> Iterator[str]:
 
 
 def why_needed(part: NfsPart, keep_old_versions: bool) -> list[str]:
-    dependants = [f"{unit} is in use" for unit in _DEPENDANTS if _is_in_use(unit)]
+    dependants = [f"{unit} is in use" for unit in sorted(systemd.in_use(_DEPENDANTS))]
     return [*_old_server(part, keep_old_versions), *_old_mounts(), *dependants, *_registered()]
 
 
