@@ -15,14 +15,14 @@ SURVEY |= {name: [] for name in ("served", "export_objections", "mounts", "addre
 CONVERGED = ANSWERS | {"preflight": ANSWERS["preflight"] | {"survey": SURVEY}, "people": {}, "batch": {}, "status": {}}
 PYTHON = """#!/bin/sh
 cd "$(dirname "$0")"
-module=$(sed -n "s/^module_fqn=.*[.]\\(.*\\)',/\\1/p")
+module=$(tee -a payloads | sed -n "s/^module_fqn=.*[.]\\(.*\\)',/\\1/p")
 echo "$module" >>runs
 cat "$module.json"
 """
 
 
-def modules_of(playbook, folder, *options):
-    for module, answer in CONVERGED.items():
+def modules_of(playbook, folder, *options, **facts):
+    for module, answer in (CONVERGED | {"preflight": CONVERGED["preflight"] | facts, "snap_homes": {}}).items():
         (folder / f"{module}.json").write_text(json.dumps(answer))
     (python := folder / "python").write_text(PYTHON)
     python.chmod(0o700)
@@ -37,6 +37,13 @@ def modules_of(playbook, folder, *options):
 
 def test_an_unchanged_desktop_costs_five(tmp_path):
     assert modules_of("site", tmp_path) == ["preflight", "people", "batch", "batch", "verify"]
+    assert "wait-online.service.d" not in (tmp_path / "payloads").read_text()
+
+
+def test_roles_go_on_for_the_few_desktops_that_need_their_last_task(tmp_path):
+    modules = modules_of("site", tmp_path, "--tags=links,mounts", system="debian-12", has_snap_homes=True)
+    assert modules == ["preflight", "batch", "batch", "snap_homes"]
+    assert "wait-online.service.d" in (tmp_path / "payloads").read_text()
 
 
 def test_links_do_not_wait_for_ever_when_hardening_is_skipped(tmp_path):

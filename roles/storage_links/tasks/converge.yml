@@ -14,11 +14,14 @@
     staged: "{{ storage_links_staged }}"
   timeout: 900
 
+- name: Only Debian 12 needs more
+  ansible.builtin.meta: end_role
+  when: preflight_machine.system != 'debian-12'
+
 - name: Boot does not wait for a link that nothing requires
   mountwright.storage.owned_files:
     role: storage_links
     files:
       /etc/systemd/system/systemd-networkd-wait-online.service.d/mountwright.conf: >-
         {{ lookup('ansible.builtin.file', 'wait-online.conf', rstrip=false) if storage_links_list | selectattr('managed') else '' }}
-  when: preflight_machine.system == 'debian-12'
   timeout: 300

@@ -16,7 +16,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         arguments = self._task.args
         machines = {host: task_vars["hostvars"][host]["preflight_machine"] for host in task_vars["ansible_play_hosts"]}
         comparison = Comparison(
-            arguments["plan"],
+            task_vars["mountwright_lab"]["plan"],
             task_vars["groups"],
             surveys_of(task_vars, arguments["surveys_in"]),
             {host: machine["stores"] for host, machine in machines.items()},

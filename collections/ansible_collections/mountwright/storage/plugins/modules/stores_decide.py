@@ -3,10 +3,6 @@ module: stores_decide
 short_description: Internal. Refuse a run that would put a volume, drive, target or store out of reach
 description: An action on the controller, which runs once for all hosts.
 options:
-  plan:
-    description: The lab's plan.
-    type: dict
-    required: true
   surveys_in:
     description: Registered variables that may hold a host's C(survey).
     type: list
