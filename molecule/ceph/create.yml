@@ -23,4 +23,4 @@
     twin_machines: true
     twin_spares: true
     # Also the backup's, so that all guests share one image.
-    twin_installed: [python3-boto3, rclone, restic, restic-rest-server, ca-certificates, openssh-client]
+    twin_installed: [python3-boto3, rclone, restic, restic-rest-server, ca-certificates, openssh-client, rsync]

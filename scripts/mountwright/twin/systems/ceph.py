@@ -109,7 +109,7 @@ class SmallCeph(SmallSystem):
         if not self.cluster:
             return ["Ceph"] if self.plan["ceph"] else []
         return [
-            f"Ceph's real layout: at most {_COPIES} servers with a disk for each copy, no erasure coding, and patient timers"
+            f"Ceph's real layout and timers: at most {_COPIES} servers with a disk for each copy, and no erasure coding"
         ]
 
 
