@@ -113,6 +113,24 @@ def test_consent_erases_neither_an_osd_nor_a_mounted_disk(lab):
     assert "not erased even with consent" in lab.refusal(erase=[SPARE])
 
 
+def test_no_osd_is_made_of_a_namespace_whose_format_would_erase_the_others(lab):
+    host, node = lab.on("ceph-2"), add_spare(lab).node
+    host.write("/sys/class/block/nvme1n2/size")
+    host.answer("nvme id-ctrl", '{"fna": 1}')
+    assert osd_disks.formatted_with("nvme1n2") == osd_disks.formatted_with(node) == []
+    for other in ("nvme1n1", "nvme1n1p1", "nvme11n1"):
+        host.write(f"/sys/class/block/{other}/size")
+    assert osd_disks.formatted_with("nvme1n2") == ["nvme1n1"]
+    host.answer("nvme id-ctrl", '{"fna": 4}')
+    assert osd_disks.formatted_with("nvme1n2") == []
+    host.answer("nvme id-ctrl", failing("no answer"))
+    assert osd_disks.formatted_with("nvme1n2") == ["nvme1n1"]
+    lab.machines.replace(osd_disks.formatted_with, lambda _: ["nvme1n1"])
+    assert "would also erase nvme1n1" in lab.refusal(erase=[SPARE])
+    lab.cluster["servers"]["ceph-2"]["disks"].remove(SPARE)
+    assert lab.apply() == []
+
+
 def test_a_mistyped_or_repeated_disk_is_refused(lab):
     lab.cluster["servers"]["ceph-2"]["disks"].append(SPARE)
     assert f"{SPARE} is not on this server" in lab.refusal()

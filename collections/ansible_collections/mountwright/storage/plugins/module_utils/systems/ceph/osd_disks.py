@@ -9,13 +9,14 @@ import struct
 from pathlib import Path
 from typing import TypedDict
 
-from ...core.commands import execute, within
+from ...core.commands import execute, installed, within
 from ...core.faults import Fault
 from ...disks import signatures
 
 _LVM = "LVM2_member"
 _AREA_MAGIC = b" LVM2 x[5A%r0N*>"
 _AREA_HEADER = struct.Struct("<4x16x4xQQQQ")
+_FORMATS_ALL_NAMESPACES = 1
 _HEADER_BYTES, _MOST_BYTES = 512, 2**20
 
 
@@ -37,10 +38,21 @@ class SeenDisk(TypedDict):
     """Empty for a blank disk."""
     is_in_use: bool
     may_erase: bool
+    formatted_with: list[str]
+    """The other namespaces that making an OSD of it would erase."""
 
 
 def look(path: str, begun: str | None, may_erase: bool) -> SeenDisk:
-    seen = SeenDisk(node="", fault=None, osd=None, half_made=None, contents="", is_in_use=False, may_erase=may_erase)
+    seen = SeenDisk(
+        node="",
+        fault=None,
+        osd=None,
+        half_made=None,
+        contents="",
+        is_in_use=False,
+        may_erase=may_erase,
+        formatted_with=[],
+    )
     if not Path(path).is_block_device():
         return {**seen, "fault": "is not on this server"}
     seen["node"] = Path(path).resolve().name
@@ -54,6 +66,7 @@ def look(path: str, begun: str | None, may_erase: bool) -> SeenDisk:
     disk = signatures.probe(path)
     if disk.unreadable:
         return {**seen, "fault": f"cannot be read ({disk.unreadable})"}
+    seen["formatted_with"] = formatted_with(disk.node)
     # ceph-volume makes a physical volume, a group and a volume in that order, and tags the last.
     volumes = _sections(metadata, "logical_volumes")
     is_cephs = (
@@ -70,6 +83,17 @@ def look(path: str, begun: str | None, may_erase: bool) -> SeenDisk:
     else:
         seen["is_in_use"] = disk.busy or bool(disk.holders)
     return seen
+
+
+def formatted_with(node: str) -> list[str]:
+    """Ceph 20 runs the host's `nvme format --force` on a new OSD. Some drives then format all their namespaces."""
+    if not (drive := re.fullmatch(r"(nvme\d+n)\d+", node)) or not installed("nvme"):
+        return []
+    names = (each.name for each in Path("/sys/class/block").glob(f"{drive[1]}*"))
+    if not (others := sorted(name for name in names if name != node and "p" not in name)):
+        return []
+    told = execute("nvme", "id-ctrl", "--output-format=json", f"/dev/{node}", check=False)
+    return others if told.code or json.loads(told.text)["fna"] & _FORMATS_ALL_NAMESPACES else []
 
 
 def osd_on(path: str) -> Osd | None:

@@ -46,7 +46,12 @@ def objections(disks: Mapping[str, SeenDisk], known: Mapping[str, KnownOsd]) -> 
     for path, disk in disks.items():
         if not is_new(disk, known):
             continue
-        if disk["contents"] and not disk["half_made"] and not disk["may_erase"]:
+        if others := disk["formatted_with"]:
+            yield (
+                f"Ceph formats {path} to make an OSD of it, and on this drive that would also erase "
+                f"{', '.join(others)}. Take it out of lab_drives, or give the drive a single namespace."
+            )
+        elif disk["contents"] and not disk["half_made"] and not disk["may_erase"]:
             whose = f" of the cluster {osd['cluster']}, and this one has no such OSD" if (osd := disk["osd"]) else ""
             yield (
                 f"{path} holds {disk['contents']}{whose}, so it is left untouched. Take it out of lab_drives. "
