@@ -192,6 +192,13 @@ def test_no_cluster_is_started_while_one_may_exist_elsewhere(bare):
     assert "spark-01 mounts the Ceph cluster 6f1c" in bare.refusal()
 
 
+@pytest.mark.parametrize("name", ["ceph.conf", "ceph.client.admin.keyring"])
+@pytest.mark.parametrize("host", ["ceph-1", "ceph-2"])
+def test_a_monitors_host_keeps_its_files_for_another_ceph(bare, host, name):
+    bare.on(host).write(f"/etc/ceph/{name}", "of the faculty's cluster")
+    assert f"{host} has /etc/ceph/{name}" in bare.refusal()
+
+
 def test_two_clusters_and_a_strangers_are_refused(lab):
     keys, lab.keys = lab.keys, {}
     assert "was not built by Mountwright" in lab.refusal()

@@ -13,7 +13,7 @@ from ...core.run import Run
 from . import admin, cephadm, osd_disks, overview, progress
 from .osd_disks import Osd, SeenDisk
 from .overview import Overview
-from .places import DAEMONS, SETTINGS
+from .places import ADMIN_KEYRING, DAEMONS, SETTINGS
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
@@ -27,6 +27,8 @@ class Survey(TypedDict):
     """Whether each was deployed to the end."""
     monitor_addresses: list[str]
     """As its own monitor last knew them, for a cluster that does not answer."""
+    settings: list[str]
+    """The files that cephadm writes on a monitor's host, where they exist."""
     can_connect: bool
     disks: dict[str, SeenDisk]
     every_osd: list[Osd]
@@ -68,6 +70,7 @@ def describe(cluster: CephCluster, host: str, erase: list[str]) -> Survey:
         monitor_addresses=re.findall(
             r"v2:\[?([0-9a-f.:]+?)\]?:3300", "".join(map(read, DAEMONS.glob("*/mon.*/config")))
         ),
+        settings=[str(path) for path in (SETTINGS / "ceph.conf", ADMIN_KEYRING) if path.exists()],
         can_connect=admin.can_connect() and (SETTINGS / "ceph.conf").exists(),
         disks=look_at_disks(cluster, host, erase),
         every_osd=osd_disks.every_osd(),

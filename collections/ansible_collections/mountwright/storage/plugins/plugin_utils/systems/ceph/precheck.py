@@ -41,7 +41,7 @@ class Judgement:
         )
 
     def objections(self) -> list[str]:
-        if first := [*self._two_clusters(), *self._namesakes()]:
+        if first := [*self._two_clusters(), *self._namesakes(), *self._settings_of_others()]:
             return first
         if not (overview := self._overview):
             return list(self._while_silent() if self._traces else self._against_founding())
@@ -141,6 +141,13 @@ class Judgement:
         for host, survey in self.surveys.items():
             if first.setdefault(name := short(survey["hostname"]).lower(), host) != host:
                 yield f"{first[name]} and {host} both call themselves {name}. Rename one, with `hostnamectl hostname`."
+
+    def _settings_of_others(self) -> Iterator[str]:
+        for host, survey in self.surveys.items():
+            is_new = not (survey["clusters"] or survey["unfinished_cluster"])
+            if is_new and host in self.cluster["monitors"] and survey["settings"]:
+                files = " and ".join(survey["settings"])
+                yield f"{host} has {files} of another Ceph, which a monitor would replace. Move that away first."
 
     def _against_founding(self) -> Iterator[str]:
         if self._absent:
