@@ -271,6 +271,16 @@ def test_options_are_set_mended_and_removed_and_others_stay(lab):
     assert lab.apply() == ["remove the option osd/host:node2 osd_memory_target"] and "osd by_hand" in lab.config
 
 
+def test_the_memory_that_cephadm_gave_out_is_taken_back_when_its_tuning_ends(lab):
+    tuned, by_hand = "osd/host:node2 osd_memory_target", "osd/host:node3 osd_memory_target"
+    lab.config |= {"osd osd_memory_target_autotune": "true", tuned: "90000000000"}
+    assert lab.apply() == []
+    lab.cluster["config"] = {"osd": {"osd_memory_target_autotune": "false"}}
+    assert lab.apply(check_mode=True) == lab.apply() and tuned not in lab.config
+    lab.config[by_hand] = "1"
+    assert lab.apply() == []
+
+
 def test_a_new_image_is_fetched_and_reported_and_nothing_upgraded(lab):
     lab.cluster["image"]["name"] = "localhost/ceph:21"
     assert set(lab.apply()) == {"pull the image localhost/ceph:21"}

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 
 from ...core.plan.ceph import CephCluster
 from ...core.run import Run
 from . import notes
 from .admin import Admin
+
+_AUTOTUNE = "osd osd_memory_target_autotune"
+_TUNED = re.compile(r"osd/host:[^/]+ osd_memory_target")
 
 
 def _wanted(cluster: CephCluster) -> dict[str, str]:
@@ -48,7 +52,7 @@ def _key_of(option: dict[str, str]) -> str:
 
 
 def converge(run: Run, ceph: Admin, cluster: CephCluster, default_rule: int | None) -> None:
-    """Only an option that we have set is ever removed."""
+    """An option that an administrator has set is never removed."""
     wanted, noted, found = _wanted(cluster), notes.require(ceph), live(ceph)
     wanted["global osd_pool_default_crush_rule"] = str(default_rule)
     given = noted["options"]
@@ -65,6 +69,10 @@ def converge(run: Run, ceph: Admin, cluster: CephCluster, default_rule: int | No
         del given[key]
         notes.save(ceph, noted)
 
+    if found.get(_AUTOTUNE) == "true" and wanted.get(_AUTOTUNE) == "false":
+        # cephadm would leave each host's share of 70% of its memory in force, above any other setting.
+        for key in filter(_TUNED.fullmatch, sorted(found.keys() - given.keys())):
+            run.do(f"remove cephadm's option {key}", partial(ceph.tell, "config", "rm", *key.split(" ")))
     for key in sorted(given.keys() - wanted.keys()):
         run.do(f"remove the option {key}", partial(remove, key))
     for key, value in wanted.items():
