@@ -236,6 +236,23 @@ def test_a_monitor_moves_only_when_it_is_asked_for(lab):
     assert lab.apply(limit=["ceph-2"]) == []
 
 
+def test_check_mode_foretells_what_new_hosts_set_off(machines):
+    lab = Lab(machines, planned(1, failure_domain="osd"))
+    lab.apply()
+    make_pool(lab)
+    lab.cluster = planned()
+    before, foretold = lab.state(), lab.apply(check_mode=True)
+    assert lab.state() == before and not lab.warnings and "None" not in str(foretold)
+    expected = {
+        "add the host node2, with the labels _admin, mds, mgr, mon",
+        "place the service mon on node1:192.0.2.1, node2:192.0.2.2, node3:192.0.2.3",
+        "spread the pool files over hosts",
+    }
+    assert expected <= set(foretold) & set(lab.apply())
+    lab.reinstall("ceph-3")
+    assert "start osd.2 on ceph-3" in lab.apply(check_mode=True)
+
+
 def test_metadata_servers_outlive_the_last_share(lab):
     for server in lab.cluster["servers"].values():
         server["services"].remove("mds")

@@ -54,7 +54,7 @@ def _key_of(option: dict[str, str]) -> str:
 def converge(run: Run, ceph: Admin, cluster: CephCluster, default_rule: int | None) -> None:
     """An option that an administrator has set is never removed."""
     wanted, noted, found = _wanted(cluster), notes.require(ceph), live(ceph)
-    wanted["global osd_pool_default_crush_rule"] = str(default_rule)
+    wanted["global osd_pool_default_crush_rule"] = "the new rule" if default_rule is None else str(default_rule)
     given = noted["options"]
 
     def put(key: str, value: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from ...core.commands import wait_until
@@ -21,7 +21,10 @@ _LABELS = {"mon", "mgr", "mds", "rgw", _ADMIN_LABEL}
 
 
 def converge(run: Run, cluster: CephCluster, surveys: dict[str, Survey], disks_follow: bool) -> None:
-    """With `disks_follow`, it ends once the monitors are there, whose addresses each new OSD is given."""
+    """With `disks_follow`, it ends once the monitors are there, whose addresses each new OSD is given.
+
+    Check mode has no second pass, so it goes on as if the new hosts and disks had joined.
+    """
     with admin.connect() as ceph:
         overview.require_manager(ceph)
         options.converge(run, ceph, cluster, pools.default_rule(run, ceph, cluster))
@@ -32,13 +35,13 @@ def converge(run: Run, cluster: CephCluster, surveys: dict[str, Survey], disks_f
             work.forget_half_made_osds()
         if not run.check_mode:
             services.await_all(ceph, work.lacking_monitors)
-        if disks_follow:
+        if disks_follow and not run.check_mode:
             return
         started = work.start_osds()
         if not run.check_mode:
             services.await_all(ceph, partial(work.lacking_daemons, started))
-        taking = [osd for osd in overview.osds(ceph).values() if osd["is_up"] and osd["is_in"]]
-        pools.raise_redundancy(run, ceph, cluster, len({osd["host"] for osd in taking}), len(taking))
+        hosts = work.hosts_of_working_osds(started)
+        pools.raise_redundancy(run, ceph, cluster, len(set(hosts)), len(hosts))
 
 
 @dataclass
@@ -48,6 +51,7 @@ class _Work:
     cluster: CephCluster
     surveys: dict[str, Survey]
     """Of the servers that are still in the run: their daemons as they were before it, and their disks as they are."""
+    _added: list[KnownHost] = field(default_factory=list)
 
     def keep_hosts(self, is_first_pass: bool) -> None:
         known = {each["addr"]: each for each in overview.hosts(self.ceph)}
@@ -59,7 +63,9 @@ class _Work:
             labels = {*server["services"], *([_ADMIN_LABEL] if "mon" in server["services"] else [])}
             if not (found := known.get(server["address"])):
                 words = ["orch", "host", "add", name, server["address"], *sorted(labels)]
-                self.run.do(f"add the host {name}", partial(self._reach, host, *words))
+                change = f"add the host {name}" + (f", with the labels {', '.join(sorted(labels))}" if labels else "")
+                self.run.do(change, partial(self._reach, host, *words))
+                self._added.append(KnownHost(hostname=name, addr=server["address"], labels=sorted(labels), status=""))
                 continue
             is_reinstalled = is_first_pass and not survey["daemons"] and self._listed_daemons(name)
             if is_reinstalled or found["status"] == "offline":
@@ -94,8 +100,8 @@ class _Work:
         return {f"{each['daemon_type']}.{each['daemon_id']}" for each in self.ceph.ask("orch", "ps", hostname)}
 
     def _hosts(self) -> dict[str, KnownHost]:
-        """Those that cephadm has, also outside the run."""
-        known = {each["addr"]: each for each in overview.hosts(self.ceph)}
+        """Those that cephadm has, also outside the run, and those that it would have without check mode."""
+        known = {each["addr"]: each for each in (*self._added, *overview.hosts(self.ceph))}
         return {
             host: known[each["address"]] for host, each in self.cluster["servers"].items() if each["address"] in known
         }
@@ -149,6 +155,16 @@ class _Work:
             changes = [f"start {name} on {host}" for host, names in lacking.items() for name in sorted(names)]
             self.run.do_all(changes, partial(self._deploy_osds, lacking))
         return awaited
+
+    def hosts_of_working_osds(self, started: set[str]) -> list[str]:
+        """One name for each that can take data, or could without check mode."""
+        known = overview.osds(self.ceph)
+        hosts = [osd["host"] for osd in known.values() if osd["is_up"] and osd["is_in"]]
+        for survey in self.surveys.values() if self.run.check_mode else ():
+            for disk in survey["disks"].values():
+                if osds.is_new(disk, known) or (disk["osd"] and disk["osd"]["uuid"] in started):
+                    hosts.append(short(survey["hostname"]))
+        return hosts
 
     def _deploy_osds(self, lacking: dict[str, set[str]]) -> None:
         """cephadm passes over an OSD for as long as it believes that the host has its daemon."""

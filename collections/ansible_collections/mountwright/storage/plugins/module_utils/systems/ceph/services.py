@@ -23,7 +23,9 @@ def keep_spec(run: Run, ceph: Admin, name: str, placement: Mapping[str, object])
     found = json.loads(listed)[0] if listed.lstrip().startswith("[") else blank
     if found.get("placement") != placement or found.get("unmanaged"):
         spec = json.dumps({**found, "placement": placement, "unmanaged": False})
-        run.do(f"place the service {name}", partial(ceph.tell, "orch", "apply", stdin=spec))
+        hosts = placement.get("hosts")
+        where = f" on {', '.join(hosts)}" if isinstance(hosts, list) else ""
+        run.do(f"place the service {name}{where}", partial(ceph.tell, "orch", "apply", stdin=spec))
 
 
 def await_all(ceph: Admin, lacking: Callable[[], list[str]]) -> None:
