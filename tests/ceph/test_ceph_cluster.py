@@ -306,6 +306,21 @@ def test_a_new_image_is_fetched_and_reported_and_nothing_upgraded(lab):
     assert f"pull the image {IMAGE}" in lab.apply()
 
 
+def test_a_cluster_that_is_ahead_of_the_inventory_is_not_sent_back(lab):
+    lab.config["global container_image"] = "localhost/ceph:21.2.0"
+    lab.apply()
+    assert "upgrade start" not in lab.warnings[0] and "Put that in lab_ceph.image" in lab.warnings[0]
+
+
+def test_a_single_server_has_the_second_manager_that_an_upgrade_needs(machines):
+    lab = Lab(machines, planned(1, failure_domain="osd"))
+    lab.apply()
+    assert lab.specs["mgr"]["placement"]["count_per_host"] == 2 and lab.config["mgr mgr_standby_modules"] == "false"
+    lab.cluster = planned()
+    lab.apply()
+    assert lab.specs["mgr"]["placement"] == {"label": "mgr"} and "mgr mgr_standby_modules" not in lab.config
+
+
 def test_an_images_file_is_asked_for_once_and_not_left_behind(bare):
     host, bare.cluster["image"]["file"] = bare.on("ceph-1"), "/srv/ceph.tar"
 

@@ -25,6 +25,8 @@ def _wanted(cluster: CephCluster) -> dict[str, str]:
     }
     if cluster["cluster_subnet"]:
         wanted["global cluster_network"] = cluster["cluster_subnet"]
+    if len(cluster["servers"]) == 1:
+        wanted["mgr mgr_standby_modules"] = "false"  # so that two managers can share the host
     if 1 in (cluster["replicated"]["size"], cluster["data"]["size"]):
         wanted["global mon_allow_pool_size_one"] = "true"
     for section, values in cluster["config"].items():

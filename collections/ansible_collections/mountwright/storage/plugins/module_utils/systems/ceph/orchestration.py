@@ -114,7 +114,8 @@ class _Work:
         ]
         if len(monitors) == len(self.cluster["monitors"]) or len(monitors) >= len(self.ceph.ask("mon", "dump")["mons"]):
             keep("mon", {"hosts": monitors})
-        keep("mgr", {"label": "mgr"})
+        # cephadm upgrades no cluster that has a single manager.
+        keep("mgr", {"label": "mgr", **({"count_per_host": 2} if len(self.cluster["servers"]) == 1 else {})})
         if any("mds" in each["labels"] for each in hosts.values()):
             keep(f"mds.{FILE_SYSTEM}", {"label": "mds"})
         keep("crash", {"host_pattern": "*"})

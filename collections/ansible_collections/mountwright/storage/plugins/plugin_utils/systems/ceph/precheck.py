@@ -10,6 +10,7 @@ from ....module_utils.systems.ceph import osds, pools
 from ....module_utils.systems.ceph.overview import KnownOsd, Overview, short
 from ....module_utils.systems.ceph.survey import Survey
 from ...core.problems import some
+from .image import release_of
 
 _MANUAL = "See docs/ceph.md."
 
@@ -60,7 +61,10 @@ class Judgement:
     def warnings(self) -> Iterator[str]:
         if not (overview := self._overview):
             return
-        if (image := self.cluster["image"]["name"]) != overview["image"]:
+        image = self.cluster["image"]["name"]
+        if (planned := release_of(image)) and planned < release_of(overview["image"])[: len(planned)]:
+            yield f"The cluster runs {overview['image']}, which is newer than {image}. Put that in lab_ceph.image."
+        elif image != overview["image"]:
             yield (
                 f"The cluster runs {overview['image']}, and the inventory says {image}. No run upgrades Ceph. Once "
                 f"every server has had this run: `cephadm shell -- ceph orch upgrade start --image {image}`."
