@@ -63,6 +63,7 @@ def test_a_first_run_builds_all_that_check_mode_foretold(bare):
     assert "[osd]\nosd_memory_target = 8G\n" in bare.first_config and "ssd" not in bare.first_config
     keys = Path("/var/lib/mountwright-cephadm/.ssh/authorized_keys").read_text()
     assert keys.endswith('restrict,from="192.0.2.0/24" ssh-ed25519 AAAA ceph\n')
+    assert "{qr(^ceph-)} = 0;" in Path("/etc/needrestart/conf.d/mountwright-ceph.conf").read_text()
     assert not any("a-secret" in word for words in bare.on("ceph-2").ran for word in words)
 
 

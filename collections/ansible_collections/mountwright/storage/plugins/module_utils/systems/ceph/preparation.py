@@ -17,6 +17,7 @@ from .places import MONITOR_PORT
 
 _SSH_PORT, _OLD_MONITOR_PORT, _DAEMON_PORTS = 22, 6789, "6800:7568"
 _IMAGE_SECONDS = 3600
+_NEEDRESTART = Path("/etc/needrestart/conf.d/mountwright-ceph.conf")
 
 
 def converge(
@@ -31,7 +32,10 @@ def converge(
     """Ends early, with `lacks`, if it needs the image's file."""
     own_units.install(run, tools, not cluster["staged"], masked=["smartmontools"])
     clock.ensure_daemon(run, time_packages, not cluster["staged"])
-    cephadm.keep_login(OwnedFiles(run, "ceph_server"), cluster["subnet"], overview["public_key"] if overview else "")
+    owned = OwnedFiles(run, "ceph_server")
+    cephadm.keep_login(owned, cluster["subnet"], overview["public_key"] if overview else "")
+    # After an unattended upgrade of a library, Ubuntu would restart every daemon, on all servers within the hour.
+    owned.write(_NEEDRESTART, "$nrconf{override_rc}{qr(^ceph-)} = 0;\n")
     if cluster["staged"]:
         return
     progress.begin(run)
