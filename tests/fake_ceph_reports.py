@@ -66,6 +66,10 @@ def healthy(cluster):
         },
         "osd crush rule dump": [{"rule_id": 0, "steps": [*steps, {"op": "emit"}]}],
         "osd df": {"nodes": [{"name": f"osd.{each['osd']}", "kb": 2**20, "kb_used": 2**17} for each in osds]},
+        "df": {
+            "stats": {"total_bytes": 4000, "total_used_raw_bytes": 330},
+            "pools": [{"name": "lab.data", "stats": {"stored": 100, "max_avail": 1100}}],
+        },
         "mon dump": {"mons": monitors},
         "versions": {"overall": {VERSION.format("20.2.4"): 9}},
         "orch host ls": [{"addr": server["address"], "hostname": name} for name, server in servers.items()],

@@ -148,6 +148,18 @@ def test_without_a_quorum_neither_the_checks_nor_the_metrics_go_on_to_wait_for_c
     assert not [name for name, _, _ in SYSTEM.metrics(server.plan, LAB) if name.startswith("quota")]
 
 
+def test_the_first_monitors_host_alone_gives_the_capacity(machines):
+    first = Server(machines)
+    assert list(SYSTEM.metrics(first.plan, LAB)) == [
+        ["ceph_raw_bytes", {}, 4000],
+        ["ceph_raw_used_bytes", {}, 330],
+        ["ceph_pool_stored_bytes", {"pool": "lab.data"}, 100],
+        ["ceph_pool_available_bytes", {"pool": "lab.data"}, 1100],
+    ]
+    first.host.answer("ceph df", hang)
+    assert not list(SYSTEM.metrics(first.plan, LAB)) and not list(SYSTEM.metrics(Server(machines, "ceph-2").plan, LAB))
+
+
 def test_groups_that_stay_inactive_are_a_fault(server):
     server.change(PGS, groups("undersized+degraded+peered"))
     server.change("health detail/checks/PG_AVAILABILITY", health("WARN"))

@@ -11,7 +11,7 @@ from ...core.plan.hosts import HostPlan
 from ...core.plan.systems import ClustersForHosts
 from ...core.system import Roster, Sample, System, Transports
 from ...core.verdicts import Check
-from . import checks, mounts, rbd_checks, rbd_client, reboot, s3_checks, share_checks
+from . import capacity, checks, mounts, rbd_checks, rbd_client, reboot, s3_checks, share_checks
 from .cluster_checks import METADATA_SERVERS, PLACEMENT_GROUPS
 
 _METRICS_SECONDS = 30
@@ -37,7 +37,11 @@ def _metrics(plan: HostPlan, clusters: ClustersForHosts) -> Iterator[Sample]:
         # The checks have waited already, and their alerts are lost if the collector runs out of time.
         with suppress(Fault):
             yield from within(_METRICS_SECONDS, "CephFS", lambda: list(share_checks.samples(cluster, plan)))
-        if cluster["s3"] and plan["name"] == cluster["monitors"][0] and not plan["staged"]:
+        if plan["name"] != cluster["monitors"][0] or plan["staged"]:
+            return
+        with suppress(Fault):
+            yield from within(_METRICS_SECONDS, "Ceph", lambda: list(capacity.samples()))
+        if cluster["s3"]:
             with suppress(Fault):
                 yield from within(_METRICS_SECONDS, "S3", lambda: list(s3_checks.samples(cluster)))
 
