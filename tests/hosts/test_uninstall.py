@@ -273,6 +273,17 @@ def test_a_server_waits_for_its_clients_but_not_for_a_retired_one():
     assert (found["waits_for"], said) == ({"store": ["spark-01"], "spark-01": []}, "")
 
 
+def test_the_way_back_to_a_pool_of_block_devices_is_told(built):
+    OwnedFiles(Run(), "ceph_rbd").write(Path("/etc/mountwright/rbd/machines.conf"), "[global]\n")
+    uninstall(run := Run())
+    said = run.result["measured"][0]["by_hand"]
+    assert "auth get-key client.mountwright-rbd.machines.HOST" in said
+    assert (
+        "rbd --conf /var/lib/mountwright/uninstalled/etc/mountwright/rbd/machines.conf --keyfile KEY --id mountwright-rbd."
+        in said
+    )
+
+
 def test_ceph_runs_on_with_its_login_and_ports_and_the_way_back_to_its_shares_is_told(built):
     login = Path("/etc/sudoers.d/mountwright-cephadm")
     unit = "[Mount]\nWhat=pc@1234.lab=/volumes/a\nWhere=/shared/a\nType=ceph\nOptions=rw,secretfile=/etc/k,_netdev\n"

@@ -14,6 +14,7 @@ from ..people.databases import Databases
 from ..systems.archive.places import CATALOGUE
 from ..systems.beegfs.places import CONFIGS as BEEGFS_CONFIGS
 from ..systems.beegfs.places import DATABASE
+from ..systems.ceph.rbd_keys import Key
 from ..systems.ceph.reports import SHELL
 from ..systems.ceph.server_checks import daemons
 from ..systems.nfs.exports import DROP_IN
@@ -29,10 +30,6 @@ _OF_ROLES = {
         f"the files in {COPIES}{BEEGFS_CONFIGS}, and one new conn.auth on every host."
     ),
     "beegfs_client": f"To mount BeeGFS, use the config in {COPIES}{BEEGFS_CONFIGS} and the servers' conn.auth.",
-    "ceph_rbd": (
-        f"Mapped RBD images go on. To map one again, use the settings in {COPIES}/etc/mountwright/rbd, and a key from "
-        "`ceph auth ls` on a monitor's host."
-    ),
     "archive": f"The archive's files lie whole on its disks. {CATALOGUE} says which disk has each.",
     "snapshots": (
         "Snapshots stay in .mountwright-snapshots on each volume, and no longer expire. They are immutable: run "
@@ -50,7 +47,14 @@ _OF_ROLES = {
 
 def instructions(configs: list[Config]) -> str:
     roles = {each.role for each in configs}
-    parts = [*_volumes(configs), *_exports(configs), *_shares(configs), *ceph_cluster(), *_cephfs(configs)]
+    parts = [
+        *_volumes(configs),
+        *_exports(configs),
+        *_shares(configs),
+        *ceph_cluster(),
+        *_cephfs(configs),
+        *_rbd(configs),
+    ]
     parts += [text for role, text in _OF_ROLES.items() if role in roles]
     if users := containers.with_docker(Databases(Path("/etc"))):
         heading = "These people keep Docker, which is as good as root. To take it away:"
@@ -130,3 +134,14 @@ def _cephfs(configs: list[Config]) -> Iterator[str]:
     heading = "To mount CephFS, save what each command prints on a monitor's host as that file here, for root alone:"
     yield _block(heading, [f"{SHELL} auth get-key {entity}    # {path}" for path, entity in keys.items()])
     yield _block("And then:", list(map(_mount_command, units)))
+
+
+def _rbd(configs: list[Config]) -> Iterator[str]:
+    for settings in (each for each in configs if each.role == "ceph_rbd"):
+        entity = Key(pool := settings.path.stem, "HOST").entity
+        heading = (
+            f"Mapped images of the pool {pool} go on until the next boot. To map one again, save what the first "
+            "command prints on a monitor's host as a file KEY here. HOST is this host's name in the inventory."
+        )
+        mapping = f"rbd --conf {settings.copy} --keyfile KEY --id {entity.removeprefix('client.')} map IMAGE"
+        yield _block(heading, [f"{SHELL} auth get-key {entity}", mapping])
