@@ -17,7 +17,7 @@ class FakeGateways:
         self.users, self.buckets, self.served, self.offline = {}, {}, {}, set()
         self.said = []
         """Every command's words and every URL, all of which get logged."""
-        self.refuses_specs = False
+        self.refuses_specs = self.guards_restarts = False
         monkeypatch.setattr(admin, "can_connect", lambda: True)
         monkeypatch.setattr(admin, "connect", lambda: nullcontext(admin.Admin(self)))
         monkeypatch.setattr(notes, "require", lambda _: None)
@@ -77,7 +77,9 @@ class FakeGateways:
             case ["apply"]:
                 self.spec = {**json.loads(stdin), "service_name": "rgw.lab"}
                 self.served = dict.fromkeys(hosts.values(), self.stored["rgw/cert/rgw.lab"]) | self.served
-            case ["daemon", "restart", daemon]:
+            case ["daemon", "restart", _] if self.guards_restarts:
+                return errno.EINVAL, "Unable to restart daemon. Note: Warnings can be bypassed with the --force flag"
+            case ["daemon", "restart", daemon, *_]:
                 self.served[hosts[daemon.split(".")[2]]] = self.stored["rgw/cert/rgw.lab"]
             case ["rm", _]:
                 self.spec, self.served = None, {}

@@ -118,7 +118,8 @@ def test_a_first_run_shows_no_secret_and_a_second_changes_nothing(bare):
     run = bare.run()
     assert (bare.spec["networks"], bare.spec["spec"]["ssl"]) == (["192.0.2.0/24"], True)
     assert [name for name, holds in bare.pools.items() if holds == "data"] == ["default.rgw.buckets.data"]
-    assert bare.users["trainer"]["keys"] == [{"user": "trainer", "access_key": "trainer", "secret_key": "hidden-two"}]
+    key = {"user": "trainer", "access_key": "trainer", "secret_key": "hidden-two", "active": True}
+    assert bare.users["trainer"]["keys"] == [key]
     assert bare.statements("scratch")["MountwrightOthers"]["Principal"] == {"AWS": ["arn:aws:iam:::user/trainer"]}
     assert not any(secret in str([run, bare.said]) for secret in ("hidden-", "PRIVATE KEY"))
     assert bare.run().changes == []
@@ -142,11 +143,24 @@ def test_the_lab_ca_is_asked_for_once_and_never_replaced(bare):
     assert "Restore the folder" in bare.refusal(days=0)
 
 
-def test_a_certificate_near_its_end_is_renewed_one_gateway_at_a_time(bare):
+@pytest.mark.parametrize("guards_restarts", [False, True], ids=["ceph-18", "ceph-20"])
+def test_a_certificate_near_its_end_is_renewed_one_gateway_at_a_time(bare, guards_restarts):
     bare.run(days=100)
+    bare.guards_restarts = guards_restarts
     assert [each for each in bare.converge() if each.startswith("restart")] == [
         f"restart the gateway on ceph-{number}, for its new certificate" for number in (1, 2, 3)
     ]
+
+
+def test_a_renewal_does_not_wait_for_a_gateway_that_cephadm_cannot_restart(bare):
+    bare.run(days=100)
+    bare.offline = {"ceph-1"}
+    assert not [each for each in bare.converge() if "ceph-1" in each]
+
+
+def test_a_key_that_was_deactivated_is_given_again(store):
+    store.users["trainer"]["keys"][0]["active"] = False
+    assert store.converge() == ["give trainer their secret key, and no other"]
 
 
 def test_ones_own_certificate_must_fit(store):

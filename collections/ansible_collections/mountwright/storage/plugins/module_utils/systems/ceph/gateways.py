@@ -119,12 +119,12 @@ def converge(run: Run, ceph: Admin, cluster: CephCluster, s3: CephS3, offer: Off
         change = f"have cephadm run the S3 gateways at port {s3['port']}"
         run.do(change, partial(_tell_secret, ceph, ("orch", "apply"), json.dumps(wanted)))
     hosts = {host["addr"]: host for host in ceph.ask("orch", "host", "ls")}
+    offline = [host for host, address in s3["gateways"].items() if address not in hosts or hosts[address]["status"]]
     # One at a time, so that clients always find another.
     for host, server in servers_of(s3, offer.authority).items() if live and pem else ():
-        if _served(server) not in (None, _leaf(pem)):
+        if host not in offline and _served(server) not in (None, _leaf(pem)):
             restart = partial(_restart, ceph, hosts[server.address]["hostname"], server, pem, seconds)
             run.do(f"restart the gateway on {host}, for its new certificate", restart)
-    offline = [host for host, address in s3["gateways"].items() if address not in hosts or hosts[address]["status"]]
     if offline and not run.check_mode:
         run.warn(f"cephadm does not manage {', '.join(offline)} at present, so the gateway there is not waited for.")
     return offline
@@ -216,7 +216,10 @@ def _daemons_on(ceph: Admin, hostname: str) -> Iterator[str]:
 
 def _restart(ceph: Admin, hostname: str, server: Server, pem: str, seconds: int) -> None:
     for daemon in _daemons_on(ceph, hostname):
-        ceph.tell("orch", "daemon", "restart", daemon)
+        words = ("orch", "daemon", "restart", daemon)
+        if (tried := ceph.execute("ceph", *words, check=False)).code:
+            # Ceph 20 wants that flag for the only gateway that it knows to run, and Ceph 18 does not have it.
+            ceph.tell(*words, *(["--force"] if "--force" in tried.errors else []))
     if not wait_until(lambda: _served(server) == _leaf(pem) and not complaint_of(server), seconds, pause=5):
         raise Fault(
             f"After {seconds} s, the gateway on {hostname} does not serve the new certificate, so no other was "

@@ -19,6 +19,8 @@ class _Key(TypedDict):
     user: str
     access_key: str
     secret_key: str
+    active: bool
+    """Ceph 18 does not have it."""
 
 
 class User(TypedDict):
@@ -64,9 +66,9 @@ def converge(run: Run, api: Api, live: Mapping[str, User], wanted: Collection[st
         elif user["suspended"] or user["max_buckets"] != _NO_BUCKETS:
             change = f"enable user {name}, who may make no buckets"
             run.do(change, partial(api.call, "POST", "/admin/user", {**query, "suspended": "false"}))
-        held = {key["access_key"]: key["secret_key"] for key in user["keys"]} if user else {}
+        held = {key["access_key"]: key["secret_key"] for key in user["keys"] if key.get("active", True)} if user else {}
         if name not in held or held != {name: keys.get(name, held[name])}:
-            key = _Key(user=name, access_key=name, secret_key=keys.get(name, ""))
+            key = _Key(user=name, access_key=name, secret_key=keys.get(name, ""), active=True)
             run.do(f"give {name} their secret key, and no other", partial(_set_keys, api, name, [key]))
 
 
