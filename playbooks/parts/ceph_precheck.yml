@@ -15,3 +15,12 @@
         tasks_from: precheck
       vars:
         ceph_server_cluster: "{{ mountwright_lab.plan.ceph }}"
+
+    - name: No bucket or block device is stranded
+      mountwright.storage.ceph_stranded:
+        cluster: "{{ mountwright_lab.plan.ceph }}"
+        leave_behind: "{{ query('mountwright.storage.consent', 'lab_leave_behind') }}"
+      when: inventory_hostname == ceph_server_decision.leader
+      register: mountwright_ceph_stranded
+      any_errors_fatal: true
+      timeout: 3600

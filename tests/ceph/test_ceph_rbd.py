@@ -19,6 +19,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph i
     rbd_checks,
     rbd_client,
     rbd_pools,
+    stranded,
 )
 from fake_ceph import make_monitor
 from fake_ceph_reports import ceph_lab, refusals_of
@@ -51,6 +52,7 @@ class Blocks:
         host.answer("ceph auth ls", lambda: json.dumps({"auth_dump": list(self.entities.values())}))
         host.answer("ceph auth rm", lambda entity: self.entities.pop(entity) and "")
         host.answer("ceph status", json.dumps({"quorum_names": ["ceph-1"]}))
+        host.answer("ceph orch ls --export", "No services reported")
         host.answer("ceph osd blocklist add", "")
         host.answer("/usr/bin/ceph tell mon.ceph-1 sessions", lambda: json.dumps(self.sessions))
         host.answer("rbd ls --long --format=json", self._list)
@@ -84,7 +86,10 @@ class Blocks:
         return self.host.converge(rbd_pools.converge, self.cluster, list(leave_behind), {})
 
     def refusal(self):
-        return self.host.refusal(rbd_pools.converge, self.cluster, [], {})
+        """The check before any change gives the same."""
+        said = self.host.refusal(rbd_pools.converge, self.cluster, [], {})
+        assert self.host.refusal(stranded.refuse, self.cluster, []) == said
+        return said
 
     def client(self):
         """As the role ceph_client."""

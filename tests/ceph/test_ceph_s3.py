@@ -9,7 +9,13 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.plan impo
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.core.verdicts import verdict_of
 from ansible_collections.mountwright.storage.plugins.module_utils.s3.http import Server
-from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph import admin, s3_checks, s3_store
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph import (
+    admin,
+    rbd_pools,
+    s3_checks,
+    s3_store,
+    stranded,
+)
 from ansible_collections.mountwright.storage.plugins.plugin_utils.changes.stranded_stores import Comparison
 from ansible_collections.mountwright.storage.plugins.plugin_utils.secrets import certificates
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.s3_secrets import secret_keys
@@ -195,6 +201,35 @@ def test_a_leaver_goes_while_a_host_is_down_and_their_bucket_only_with_consent(s
     assert "curator" not in store.users
     assert "let no user into scratch" in store.converge(leave_behind=["scratch"])
     assert store.buckets["scratch"]["versions"] == OBJECTS and "lifecycle" not in store.buckets["scratch"]
+
+
+@pytest.fixture
+def precheck(bare, monkeypatch):
+    monkeypatch.setattr(rbd_pools, "objections", lambda *_: ())
+    return lambda *leave_behind: stranded.refuse(Run(), bare.cluster, list(leave_behind))
+
+
+def test_a_stranded_bucket_or_store_is_refused_before_any_change(store, precheck):
+    del store.s3["buckets"]["scratch"]
+    precheck()  # it is empty
+    store.buckets["scratch"]["versions"] = OBJECTS
+    with pytest.raises(Fault, match="Bucket scratch holds objects"):
+        precheck()
+    precheck("scratch")
+    store.cluster["s3"] = None
+    with pytest.raises(Fault, match="--leave-behind s3"):
+        precheck()
+    precheck("s3")
+    assert store.spec and "MountwrightWriters" in store.statements("scratch")
+
+
+def test_absent_or_silent_gateways_stop_no_run_before_it_can_mend_them(bare, precheck):
+    precheck()
+    assert bare.said == ["ceph orch ls --export"]  # radosgw-admin would make pools
+    bare.run()
+    del bare.s3["buckets"]["scratch"]
+    bare.buckets["scratch"]["versions"], bare.served = OBJECTS, {}
+    precheck()
 
 
 def test_a_leaver_who_was_given_a_bucket_loses_their_keys(store):

@@ -24,6 +24,7 @@ plugin_routing:
     ceph_rbd: {action_plugin: mountwright.storage.on_host}
     ceph_rbd_keys: {action_plugin: mountwright.storage.on_host}
     ceph_shares: {action_plugin: mountwright.storage.on_host}
+    ceph_stranded: {action_plugin: mountwright.storage.on_host}
     ceph_survey: {action_plugin: mountwright.storage.on_host}
     ceph_usage: {action_plugin: mountwright.storage.on_host}
     community_switch: {action_plugin: mountwright.storage.on_host}

@@ -32,23 +32,32 @@ def converge(run: Run, cluster: CephCluster, leave_behind: list[str], requests: 
             rbd_keys.serve(run, ceph, cluster, requests, made)
             return
         rbd_keys.revoke_retired(run, ceph, cluster)
-        existing: list[str] = ceph.ask("osd", "pool", "ls")
-        live = {name: images_in(ceph, name) for name in cluster["rbd"] if name in existing and name in made}
-        raise_all(
-            [
-                *(
-                    f"The pool {name} was not made by Mountwright. Use another name in {_SETTING}."
-                    for name in cluster["rbd"]
-                    if name in existing and name not in made
-                ),
-                *shrinking(cluster, live),
-                *_stranded(ceph, set(existing) - {*cluster["rbd"], *leave_behind}),
-            ]
-        )
+        live = _live_images(ceph, cluster)
+        raise_all(_objections(ceph, cluster, live, leave_behind))
         for name in cluster["rbd"]:
             _keep_pool(run, ceph, cluster, name)
             keep_images(run, ceph, cluster, name, live.get(name, {}))
         rbd_keys.revoke_unplanned(run, ceph, cluster)
+
+
+def objections(ceph: Admin, cluster: CephCluster, leave_behind: Collection[str]) -> Iterator[str]:
+    return _objections(ceph, cluster, _live_images(ceph, cluster), leave_behind)
+
+
+def _live_images(ceph: Admin, cluster: CephCluster) -> dict[str, dict[str, int]]:
+    """Of each planned pool that we have made."""
+    ours = notes.require(ceph)["pools"].keys() & set(ceph.ask("osd", "pool", "ls"))
+    return {name: images_in(ceph, name) for name in cluster["rbd"] if name in ours}
+
+
+def _objections(
+    ceph: Admin, cluster: CephCluster, live: dict[str, dict[str, int]], leave_behind: Collection[str]
+) -> Iterator[str]:
+    existing: set[str] = set(ceph.ask("osd", "pool", "ls"))
+    for name in sorted(existing.intersection(cluster["rbd"]) - live.keys()):
+        yield f"The pool {name} was not made by Mountwright. Use another name in {_SETTING}."
+    yield from shrinking(cluster, live)
+    yield from _stranded(ceph, existing - {*cluster["rbd"], *leave_behind})
 
 
 def images_in(ceph: Admin, pool: str, seconds: int = admin.SECONDS) -> dict[str, int]:

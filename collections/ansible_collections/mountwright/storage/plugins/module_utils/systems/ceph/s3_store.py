@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import TypedDict
 
 from ...core.commands import wait_until
@@ -68,13 +68,12 @@ def keep_contents(run: Run, api: Api, s3: CephS3, keys: Mapping[str, str], leave
     # Users first, so that no fault of a bucket keeps a leaver's key alive.
     s3_users.remove_leavers(run, api, users, s3["users"])
     policies = {name: s3_policies.read(api, name) for name in store.names()}
-    granted = {name: names for name, policy in policies.items() if (names := s3_policies.granted(policy))}
     foreign = s3["buckets"].keys() & set(api.ask("bucket", {})) - policies.keys()
     raise_all(
         [
             *s3_users.conflicts(users, s3["users"]),
             *(f"Bucket {name} was not made by Mountwright. Use another name in {store.setting}." for name in foreign),
-            *buckets.stranded(store, granted, [*s3["buckets"], *leave_behind]),
+            *_stranded_buckets(store, policies, [*s3["buckets"], *leave_behind]),
         ]
     )
     s3_users.converge(run, api, users, s3["users"], keys)
@@ -85,6 +84,32 @@ def keep_contents(run: Run, api: Api, s3: CephS3, keys: Mapping[str, str], leave
     for name in sorted(s3["buckets"].keys() - policies.keys()):
         s3_policies.converge(run, api, name, [], s3["users"])
     return others
+
+
+def stranded(ceph: Admin, s3: CephS3 | None, leave_behind: Collection[str]) -> Iterator[str]:
+    """What the plan would put out of reach. It changes nothing, and raises a fault if no gateway answers."""
+    if not gateways.live_spec(ceph):
+        return
+    if not s3:
+        yield from _stranded_store(leave_behind)
+        return
+    servers = gateways.servers_of(s3, gateways.stored(ceph, AUTHORITY_KEY))
+    if api := gateway_api.as_owner(Run(check_mode=True), ceph, gateways.await_answers(servers, 1, 0)[0]):
+        store, kept = GatewayBuckets(api), [*s3["buckets"], *leave_behind]
+        policies = {name: s3_policies.read(api, name) for name in store.names() if name not in kept}
+        yield from _stranded_buckets(store, policies, kept)
+
+
+def _stranded_buckets(
+    store: GatewayBuckets, policies: Mapping[str, list[s3_policies.Statement]], kept: Collection[str]
+) -> Iterator[str]:
+    granted = {name: names for name, policy in policies.items() if (names := s3_policies.granted(policy))}
+    return buckets.stranded(store, granted, kept)
+
+
+def _stranded_store(leave_behind: Collection[str]) -> Iterator[str]:
+    if "s3" not in leave_behind:
+        yield f"Ceph runs S3 gateways, and lab_ceph has no `s3`. Put it back. {to_leave('s3')}"
 
 
 def differences(api: Api, s3: CephS3, keys: Mapping[str, str]) -> list[str]:
@@ -107,8 +132,6 @@ def _require_no_older_authority(ceph: Admin) -> None:
 
 
 def _remove(run: Run, ceph: Admin, leave_behind: Collection[str]) -> None:
-    if not gateways.live_spec(ceph):
-        return
-    if "s3" not in leave_behind:
-        raise Fault(f"Ceph runs S3 gateways, and lab_ceph has no `s3`. Put it back. {to_leave('s3')}")
-    gateways.remove(run, ceph)
+    if gateways.live_spec(ceph):
+        raise_all(_stranded_store(leave_behind))
+        gateways.remove(run, ceph)
