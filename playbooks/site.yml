@@ -22,6 +22,9 @@
 - name: Check Ceph
   ansible.builtin.import_playbook: parts/ceph_precheck.yml
 
+- name: End a refused run
+  ansible.builtin.import_playbook: parts/refusals.yml
+
 - name: Judge the changes
   ansible.builtin.import_playbook: parts/changes.yml
 

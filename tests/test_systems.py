@@ -59,7 +59,7 @@ def test_every_variable_is_in_the_reference(system):
 
 def guarded_by(part, tag):
     """Whether the part's play has hosts in a run with this one tag."""
-    (play,) = plays(ROOT / f"playbooks/parts/{part}.yml")
+    *_, play = plays(ROOT / f"playbooks/parts/{part}.yml")
     templates = jinja2.Environment()
     for module in (host_filters, system_filters):
         templates.filters |= {f"mountwright.storage.{n}": each for n, each in module.FilterModule().filters().items()}

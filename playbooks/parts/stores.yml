@@ -27,6 +27,7 @@
 - name: Check volumes and drives
   hosts: *hosts
   gather_facts: false
+  max_fail_percentage: 0  # or the run would go on to the switches, if some host had failed before
   tags: [always]
   tasks:
     - name: No volume or drive is stranded  # noqa: run-once[task]

@@ -1,7 +1,9 @@
 """The playbooks' parts, as files."""
 
 import re
+import subprocess
 
+import pytest
 import yaml
 
 from labs import ROOT
@@ -28,3 +30,20 @@ def test_apply_takes_exactly_the_tags_that_site_has():
     text = "".join(path.read_text() for path in files_of(PLAYBOOKS / "site.yml"))
     tags = {tag for listed in re.findall(r"tags: \[(.*)\]", text) for tag in listed.split(", ")}
     assert tags - {"always"} == set(TAGS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("refuses", [True, False])
+def test_a_refusal_ends_the_run_though_a_server_had_failed_before(tmp_path, refuses):
+    (tmp_path / "hosts").write_text("[ceph_servers]\nup\ndown\n[mountwright_on]\ndesktop\nup\ndown\n")
+    refusal = {"fail": {}, "when": refuses, "register": "ceph_server_decision", "any_errors_fatal": True}
+    plays = [
+        {"hosts": "all", "gather_facts": False, "tasks": [{"fail": {}, "when": "inventory_hostname == 'down'"}]},
+        {"hosts": "ceph_servers", "gather_facts": False, "tasks": [refusal]},
+        {"import_playbook": str(PLAYBOOKS / "parts/refusals.yml")},
+        {"hosts": "desktop", "gather_facts": False, "tasks": [{"debug": {"msg": "It went on."}}]},
+    ]
+    (tmp_path / "run.yml").write_text(yaml.safe_dump(plays))
+    command = ["ansible-playbook", "--inventory=hosts", "--connection=local", "run.yml"]
+    said = subprocess.run(command, cwd=tmp_path, input="", capture_output=True, text=True, timeout=120, check=False)
+    assert ("The run ends here" in said.stdout, "It went on." in said.stdout) == (refuses, not refuses), said

@@ -36,5 +36,6 @@
     job: precheck
     leave_behind: "{{ query('mountwright.storage.consent', 'lab_leave_behind') }}"
   when: minio_server_will_apply and [inventory_hostname] == __minio_server_before.running[:1]
+  register: __minio_server_stranded
   any_errors_fatal: true
   timeout: 900
