@@ -14,9 +14,10 @@
     staged: "{{ storage_links_staged }}"
   timeout: 900
 
+# It only saves a process. With `--skip-tags always`, Ansible could not find the role's end.
 - name: Only Debian 12 needs more
   ansible.builtin.meta: end_role
-  when: preflight_machine.system != 'debian-12'
+  when: preflight_machine.system != 'debian-12' and 'always' not in ansible_skip_tags
 
 - name: Boot does not wait for a link that nothing requires
   mountwright.storage.owned_files:
@@ -24,4 +25,5 @@
     files:
       /etc/systemd/system/systemd-networkd-wait-online.service.d/mountwright.conf: >-
         {{ lookup('ansible.builtin.file', 'wait-online.conf', rstrip=false) if storage_links_list | selectattr('managed') else '' }}
+  when: preflight_machine.system == 'debian-12'
   timeout: 300
