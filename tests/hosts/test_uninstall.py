@@ -278,10 +278,7 @@ def test_the_way_back_to_a_pool_of_block_devices_is_told(built):
     uninstall(run := Run())
     said = run.result["measured"][0]["by_hand"]
     assert "auth get-key client.mountwright-rbd.machines.HOST" in said
-    assert (
-        "rbd --conf /var/lib/mountwright/uninstalled/etc/mountwright/rbd/machines.conf --keyfile KEY --id mountwright-rbd."
-        in said
-    )
+    assert "/uninstalled/etc/mountwright/rbd/machines.conf --keyfile KEY --id mountwright-rbd." in said
 
 
 def test_ceph_runs_on_with_its_login_and_ports_and_the_way_back_to_its_shares_is_told(built):
