@@ -5,6 +5,14 @@
   run_once: true
   register: __ceph_client_answering
 
+- name: Settle their addresses  # noqa: run-once[task]
+  ansible.builtin.import_role:
+    name: mountwright.storage.preflight
+    tasks_from: delegates
+  vars:
+    preflight_delegates: "{{ __ceph_client_answering.hosts }}"
+  run_once: true
+
 - name: Find one that has the administrator's key  # noqa: run-once[task]
   ansible.builtin.stat:
     path: /etc/ceph/ceph.client.admin.keyring

@@ -29,6 +29,13 @@
         fail_msg: lab_kerberos_password is not set, or is not text. Put it in a vault file, in quotes.
         quiet: true
 
+    - name: Settle the issuer's address
+      ansible.builtin.import_role:
+        name: mountwright.storage.preflight
+        tasks_from: delegates
+      vars:
+        preflight_delegates: "{{ [kerberos_host.issuer | default('')] | select }}"
+
     - name: The keytab is issued
       mountwright.storage.keytab:
         host: "{{ kerberos_host }}"
