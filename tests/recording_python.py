@@ -18,7 +18,7 @@ FLAGS += " has_backup has_encryption has_tang has_snapd has_snap_homes"
 ANSWERS = {
     "preflight": dict.fromkeys(FLAGS.split(), False)
     | {"system": "debian-13", "renderer": "networkd", "login_uid": 0, "nfsd_threads": 16}
-    | {"installed": dict.fromkeys(["nfs", "beegfs", "minio", "archive"], False)}
+    | {"installed": dict.fromkeys(["nfs", "beegfs", "ceph", "minio", "archive"], False)}
     | {"stores": {"archive": None, "minio": None, "minio_addresses": [], "ceph": None, "ceph_daemons": []}},
     "people": {"more_to_do": True},
     "volumes": {"volumes": []},
