@@ -159,7 +159,7 @@ class Comparison:
             if each["ceph_daemons"] and host not in servers:
                 yield (
                     f"{host} runs Ceph's {some(each['ceph_daemons'])}, and would no longer be looked after. Keep it in "
-                    "ceph_servers, and active, or drain it first; see docs/ceph.md#removing-a-disk-or-a-host."
+                    "ceph_servers, and active, or drain it first; see docs/ceph-cluster.md#removing-a-disk-or-a-host."
                 )
 
     @property

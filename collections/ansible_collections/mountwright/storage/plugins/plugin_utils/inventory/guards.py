@@ -106,7 +106,7 @@ def find_new_disk(plan: Plan, named: list[str], problems: Problems) -> dict[str,
         return {}
     fix = "First put it in the place of the failed one, in the volume's `disks`."
     if plan["ceph"]:
-        fix += " For a drive of Ceph, see docs/ceph.md."
+        fix += " For a drive of Ceph, see docs/ceph-cluster.md."
     if not (host := _owner(plan, named[0], "lab_new_disk", fix, problems)):
         return {}
     path, planned = named[0].removeprefix(f"{host}:"), plan["hosts"][host]

@@ -66,7 +66,9 @@ def _health(code: str, check: HealthCheck) -> Verdict:
     said = f"{summary}: {'; '.join(details[:3])}{'; and more' if details[3:] else ''}" if details else summary
     is_warning = check["severity"] == "HEALTH_WARN" and code not in _STOPS_WRITES
     muted = " (muted in Ceph)" if check["muted"] else ""
-    advice = " Kernels before 7.0 need the older type: see docs/ceph.md#key-types." if code in _OF_OLDER_KEYS else ""
+    advice = (
+        " Kernels before 7.0 need the older type: see docs/ceph-shares.md#key-types." if code in _OF_OLDER_KEYS else ""
+    )
     return "warning" if is_warning else "fault", f"{said.rstrip('.')}{muted}.{advice}"
 
 
@@ -130,9 +132,9 @@ def _osds(reports: Reports, cluster: CephCluster) -> Verdict:
     if strangers := _names(each for each in serving if address_in(each["public_addr"]) not in addresses):
         wrong.append(for_some("These have never started, or are on no server of the inventory:", strangers))
     if wrong:
-        return "fault", f"{'. '.join(wrong[:6])}. See `{SHELL} osd tree`, and docs/ceph.md."
+        return "fault", f"{'. '.join(wrong[:6])}. See `{SHELL} osd tree`, and docs/ceph-cluster.md."
     if leaving := _names(each for each in osds if not each["in"]):
-        return "warning", f"{for_some('These are out, and yet to be removed:', leaving)}. See docs/ceph.md."
+        return "warning", f"{for_some('These are out, and yet to be removed:', leaving)}. See docs/ceph-cluster.md."
     return "ok", f"all {len(osds)} up and in"
 
 
@@ -217,7 +219,10 @@ def _hosts(reports: Reports, cluster: CephCluster) -> Verdict:
     if absent := [name for address, name in planned.items() if address not in known]:
         return "fault", f"{for_some('The cluster lacks', absent)}. Run site.yml."
     if strangers := [name for address, name in known.items() if address not in planned]:
-        return "fault", f"{for_some('The inventory lacks', strangers)}. Put them back, or drain them: see docs/ceph.md."
+        return (
+            "fault",
+            f"{for_some('The inventory lacks', strangers)}. Put them back, or drain them: see docs/ceph-cluster.md.",
+        )
     return "ok", f"the {len(known)} of the inventory"
 
 

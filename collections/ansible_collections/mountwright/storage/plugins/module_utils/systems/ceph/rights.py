@@ -177,7 +177,7 @@ class Keyring:
     def _caps(self, rights: Rights) -> Caps:
         """A path limits only names. The namespace keeps the key from the objects of other shares.
 
-        There is no root_squash: it loses writes with some kernels, and stops no read. See docs/ceph.md.
+        There is no root_squash: it loses writes with some kernels, and stops no read. See docs/ceph-shares.md.
         """
         names, objects = [], []
         for share, right in sorted(rights.items()):

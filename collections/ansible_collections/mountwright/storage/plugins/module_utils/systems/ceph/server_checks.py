@@ -77,7 +77,7 @@ def _daemons(server: CephServer) -> Verdict:
 def _osd_on(disk: str, reports: Reports) -> Verdict:
     """From sysfs, since LVM's tools would read a disk that may be dying."""
     if not (nodes := disks_under(disk)):
-        return "fault", f"{disk} is not there. Reseat it, or replace it as docs/ceph.md says."
+        return "fault", f"{disk} is not there. Reseat it, or replace it as docs/ceph-cluster.md says."
     block = Path("/sys/class/block", Path(disk).resolve().name)
     names = (read(each).strip() for each in block.glob("holders/*/dm/name"))
     uuids = {found[1].replace("--", "-") for name in names if (found := _OSD_VOLUME.search(name))}

@@ -29,7 +29,7 @@ SYSTEM = System(
     reference=(
         Reference("lab_ceph", "Set on `all`. See [Ceph](ceph.md).", settings.Ceph),
         Reference("lab_ceph.image", "A name alone is short for `name`.", settings.Image),
-        Reference("lab_ceph.s3", "See [Ceph](ceph.md#s3).", s3.S3),
+        Reference("lab_ceph.s3", "See [Ceph](ceph-s3.md).", s3.S3),
         Reference("lab_ceph.rbd", "By the pool's name.", rbd.Pool),
     ),
     shares=Shares("cephfs", place_share, _servers),

@@ -12,7 +12,7 @@ from ....module_utils.systems.ceph.survey import Survey
 from ...core.problems import some
 from .image import release_of
 
-_MANUAL = "See docs/ceph.md."
+_MANUAL = "See docs/ceph-cluster.md."
 
 
 class Decision(TypedDict):

@@ -14,7 +14,7 @@ from ...s3.settings import DnsName, Port, parse_contents
 
 KEYS = "lab_ceph_secret_keys"
 _PATH = "lab_ceph.s3"
-_OF_DAEMONS = (3300, 6789, *range(6800, 7569))
+_OF_DAEMONS = (3300, 6789, *range(6800, 7569), 8765)
 _OTHER_APIS = ("admin", "auth", "swift")
 """A gateway takes these first parts of a path for APIs of its own."""
 
@@ -43,7 +43,7 @@ def plan_s3(
     contents = parse_contents(settings.buckets, settings.users, reader, _PATH, KEYS)
     if lab.declared.lab.get("lab_minio") is not None:
         reason = "the lab has MinIO too, and clients, labdata and the backup know one object store"
-        problems.error(_PATH, reason, "Keep one of the two. docs/ceph.md shows how to move from MinIO.")
+        problems.error(_PATH, reason, "Keep one of the two. docs/ceph-s3.md shows how to move from MinIO.")
     if not settings.certificates:
         check_name_for_lab_authority(settings.name, f"{_PATH}.name", problems)
     if settings.port in _OF_DAEMONS:

@@ -29,7 +29,7 @@ def check_servers(lab: Lab, disks: dict[str, list[str]], monitors: list[str], pr
     with_drives = [host for host in disks if lab.hosts[host].drives or problems.reported("lab_drives", host)]
     for host, own in disks.items():
         if lab.hosts[host].retired:
-            fix = f"Drain it as docs/ceph.md says, and take it out of {GROUP}."
+            fix = f"Drain it as docs/ceph-cluster.md says, and take it out of {GROUP}."
             problems.error("lab_state", "a Ceph server cannot be retired", fix, host=host)
         elif not (host in with_drives or (host in monitors and with_drives)):
             fix = "List them. Only a monitor can do without, as long as other hosts have some."
