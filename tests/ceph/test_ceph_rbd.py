@@ -54,6 +54,7 @@ class Blocks:
         host.answer("ceph status", json.dumps({"quorum_names": ["ceph-1"]}))
         host.answer("ceph orch ls --export", "No services reported")
         host.answer("ceph osd blocklist add", "")
+        host.answer("ceph osd dump", json.dumps({"blocklist": {}}))
         host.answer("/usr/bin/ceph tell mon.ceph-1 sessions", lambda: json.dumps(self.sessions))
         host.answer("rbd ls --long --format=json", self._list)
         host.answer("rbd create", self._size)
@@ -199,8 +200,19 @@ def test_a_pool_leaves_with_consent_and_its_key_once_it_is_idle(blocks):
     assert not rbd_client.is_installed()
 
 
+def test_a_retired_host_without_a_session_is_blocked_until_it_is_reinstated(blocks):
+    active, blocks.cluster = blocks.cluster, planned(**{"spark-01/lab_state": "retired"})
+    (address,) = blocks.cluster["retired"]["spark-01"]
+    blocks.converge()
+    assert ["ceph", "osd", "blocklist", "add", f"{address}:0/0", "10800"] in blocks.host.ran
+    blocks.host.answer("ceph osd dump", json.dumps({"blocklist": {f"{address}:0/0": "2027-01-01T00:00:00"}}))
+    blocks.host.answer("ceph osd blocklist rm", "")
+    blocks.cluster = active
+    assert f"take {address} off Ceph's blocklist" in blocks.client()
+
+
 def test_a_retired_host_is_cut_off_at_once(blocks):
     blocks.map_an_image()
-    blocks.cluster["retired"] = ["spark-01"]
+    blocks.cluster["retired"] = {"spark-01": []}
     assert blocks.converge() == [f"revoke the key {ENTITY}, and end its sessions"]
     assert ["ceph", "osd", "blocklist", "add", "192.0.2.1:0/7", "86400"] in blocks.host.ran

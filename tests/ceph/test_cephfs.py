@@ -225,6 +225,16 @@ def test_a_retired_desktop_is_evicted_though_unreachable_and_mounts_again_once_r
     assert (on_client(lab, "spark-02")["mount", TEAM][0], lab.blocklist) == ("ok", set())
 
 
+@pytest.mark.parametrize("verb", ["retire", "apply"])
+def test_a_desktop_that_is_retired_while_suspended_cannot_wake_up_with_its_tickets(lab, verb):
+    plan = planned(**{"spark-02/lab_state": "retired"})
+    del lab.sessions["spark-02", TEAM]
+    lab.on(MONITOR)
+    rights.serve(Run(), plan["ceph"], {}, ["spark-02"]) if verb == "retire" else lab.apply(plan, limit=[MONITOR])
+    assert lab.blocklist == {f"{lab.addresses['spark-02']}:0/0"}
+    assert lab.apply(plan, limit=[MONITOR]) == []
+
+
 def test_a_revocation_that_was_cut_short_is_finished(lab):
     plan = planned(**{"spark-02/lab_state": "retired"})
     lab.on(MONITOR).answer("ceph auth rm", lambda _name: 1 / 0)

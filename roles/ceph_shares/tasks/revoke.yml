@@ -10,6 +10,6 @@
 - name: Retired desktops have no key to CephFS, and no session
   mountwright.storage.ceph_grants:
     cluster: "{{ ceph_shares_cluster }}"
-    revoked: "{{ ceph_shares_cluster.retired }}"
+    revoked: "{{ ceph_shares_cluster.retired | list }}"
   when: "[inventory_hostname] == __ceph_shares_keepers[:1]"
   timeout: 3600

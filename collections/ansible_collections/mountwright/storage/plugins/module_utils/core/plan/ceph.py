@@ -83,8 +83,8 @@ class CephCluster(TypedDict):
     """The most data with which it still heals from the loss of any one host."""
     folders: list[CephFolder]
     clients: list[str]
-    retired: list[str]
-    """Their keys end even while they are in use."""
+    retired: dict[str, list[str]]
+    """Each with its links' addresses. Their keys end even while they are in use."""
     lab_addresses: list[str]
     """Those of all other hosts' links. A host that was renamed is known by its address, and none is ever blocked."""
     s3: CephS3 | None

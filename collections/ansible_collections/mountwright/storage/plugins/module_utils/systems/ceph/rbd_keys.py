@@ -10,7 +10,7 @@ from typing import NamedTuple, TypedDict
 from ...core.faults import Fault
 from ...core.plan.ceph import CephCluster
 from ...core.run import Run
-from . import keys
+from . import keys, sessions
 from .admin import Admin
 from .key_types import KeyType
 
@@ -69,9 +69,13 @@ def serve(run: Run, ceph: Admin, cluster: CephCluster, requests: dict[str, Reque
 
 
 def revoke_retired(run: Run, ceph: Admin, cluster: CephCluster) -> None:
+    def end(key: Key, clients: list[str]) -> None:
+        sessions.block(ceph, cluster, cluster["retired"][key.host])
+        _revoke(ceph, key, clients)
+
     retired = [key for key in issued(ceph) if key.host in cluster["retired"]] if cluster["retired"] else []
     for key, clients in _sessions(ceph, retired).items():
-        run.do(f"revoke the key {key.entity}, and end its sessions", partial(_revoke, ceph, key, clients))
+        run.do(f"revoke the key {key.entity}, and end its sessions", partial(end, key, clients))
 
 
 def revoke_unplanned(run: Run, ceph: Admin, cluster: CephCluster) -> None:

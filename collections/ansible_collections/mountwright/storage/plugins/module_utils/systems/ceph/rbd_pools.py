@@ -10,7 +10,7 @@ from ...core.faults import raise_all
 from ...core.plan.ceph import CephCluster
 from ...core.run import Run
 from ...core.wording import format_size, some, to_leave
-from . import admin, notes, pools, rbd_keys
+from . import admin, notes, pools, rbd_keys, sessions
 from .admin import Admin
 from .rbd_keys import Request, data_pool
 
@@ -28,6 +28,7 @@ def converge(run: Run, cluster: CephCluster, leave_behind: list[str], requests: 
         return
     with admin.connect() as ceph:
         made = notes.require(ceph)["pools"]
+        sessions.admit_lab(run, ceph, cluster)
         if requests:
             rbd_keys.serve(run, ceph, cluster, requests, made)
             return

@@ -55,7 +55,7 @@ def serve(run: Run, cluster: CephCluster, requests: dict[str, Request], revoked:
         keyring = Keyring(run, ceph, cluster)
         for host in revoked:
             keyring.revoke(HOST_KEY + host)
-        keyring.admit_lab()
+        sessions.admit_lab(run, ceph, cluster)
         if revoked:
             rbd_keys.revoke_retired(run, ceph, cluster)
         for host, request in requests.items():
@@ -97,7 +97,7 @@ class Keyring:
 
     def follow_plan(self) -> None:
         """For all keys that exist, so also for desktops that are off. A host gets its key in a run that reaches it."""
-        self.admit_lab()
+        sessions.admit_lab(self.run, self.ceph, self.cluster)
         for entity in list(self.entities):
             is_root = entity.startswith(ROOT_KEY)
             host = entity.removeprefix(ROOT_KEY if is_root else HOST_KEY)
@@ -108,23 +108,21 @@ class Keyring:
             elif host not in self.cluster["monitors"] and not self._in_use(entity, host):
                 self.revoke(entity)
 
-    def admit_lab(self) -> None:
-        """For a desktop that was reinstated, or one that has taken over the address of a retired one."""
-        for address in sorted(sessions.blocked(self.ceph).intersection(self.cluster["lab_addresses"])):
-            self.run.do(f"take {address} off Ceph's blocklist", partial(sessions.unblock, self.ceph, address))
-
     def revoke(self, entity: str) -> None:
         def end() -> None:
             # The key goes last, so that a run that ends half way leaves what the next one finds.
             keys.set_caps(self.ceph, entity, _NOTHING)
-            addresses = {each.address for each in self._sessions if each.entity == entity and each.address}
-            for address in sorted(addresses.difference(self.cluster["lab_addresses"])):
-                sessions.block(self.ceph, address)
+            sessions.block(self.ceph, self.cluster, self._addresses_of(entity))
             sessions.evict(self.ceph, entity)
             self.ceph.tell("auth", "rm", entity)
 
         if self.entities.pop(entity, None):
             self.run.do(f"revoke the key {entity}, and evict its sessions", end)
+
+    def _addresses_of(self, entity: str) -> list[str]:
+        """A retired desktop that is suspended has no session."""
+        in_session = [each.address for each in self._sessions if each.entity == entity and each.address]
+        return in_session + self.cluster["retired"].get(entity.removeprefix(HOST_KEY), [])
 
     def _follow(self, entity: str, host: str) -> None:
         planned, granted = self._planned(host), _rights_in(self.entities[entity]["caps"])

@@ -1,11 +1,15 @@
-"""Who has CephFS mounted, as its metadata server knows it."""
+"""Who has CephFS mounted, as its metadata server knows it, and the hosts that Ceph shuts out."""
 
 from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
+from ...core.plan.ceph import CephCluster
+from ...core.run import Run
 from . import subvolumes
 from .admin import Admin
 from .places import FILE_SYSTEM
@@ -42,15 +46,15 @@ def evict(ceph: Admin, entity: str) -> None:
     ceph.execute(*_TELL, "client", "evict", f"auth_name={entity.removeprefix('client.')}")
 
 
-def block(ceph: Admin, address: str) -> None:
-    """An evicted kernel connects anew, with tickets that outlive its key. So its whole address waits those out."""
-    ceph.tell("osd", "blocklist", "add", address + _WHOLE_HOST, str(_TICKET_SECONDS))
+def block(ceph: Admin, cluster: CephCluster, addresses: Iterable[str]) -> None:
+    """A kernel that was evicted or suspended connects anew, with tickets that outlive its key. So it waits them out."""
+    for address in sorted(set(addresses).difference(cluster["lab_addresses"])):
+        ceph.tell("osd", "blocklist", "add", address + _WHOLE_HOST, str(_TICKET_SECONDS))
 
 
-def unblock(ceph: Admin, address: str) -> None:
-    ceph.tell("osd", "blocklist", "rm", address + _WHOLE_HOST)
-
-
-def blocked(ceph: Admin) -> set[str]:
-    entries: dict[str, str] = ceph.ask("osd", "dump")["blocklist"]
-    return {each.removesuffix(_WHOLE_HOST) for each in entries if each.endswith(_WHOLE_HOST)}
+def admit_lab(run: Run, ceph: Admin, cluster: CephCluster) -> None:
+    """For a desktop that was reinstated, or one that has taken over the address of a retired one."""
+    blocked: dict[str, str] = ceph.ask("osd", "dump")["blocklist"]
+    for address in sorted(set(cluster["lab_addresses"])):
+        if (entry := address + _WHOLE_HOST) in blocked:
+            run.do(f"take {address} off Ceph's blocklist", partial(ceph.tell, "osd", "blocklist", "rm", entry))

@@ -98,7 +98,11 @@ def _cluster(lab: Lab, settings: Ceph, ground: Ground, problems: Problems) -> Ce
         "healable_bytes": capacity.heals_up_to(sizes, domain, data) if survival["heals_host"] else None,
         "folders": [folder_of(ground, share) for share in ground.shares],
         "clients": clients,
-        "retired": sorted(name for name, host in lab.hosts.items() if host.retired),
+        "retired": {
+            name: [str(link.address) for link in ground.links.get(name, ())]
+            for name in sorted(lab.hosts)
+            if lab.hosts[name].retired
+        },
         "lab_addresses": [
             str(link.address) for name, links in ground.links.items() if not lab.hosts[name].retired for link in links
         ],
