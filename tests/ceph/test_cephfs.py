@@ -163,6 +163,15 @@ def test_a_leavers_folder_is_purged_on_the_monitors_host(fresh, monkeypatch):
     assert os.listdir(fresh.folder("team")) == []
 
 
+def test_the_copy_of_an_unfinished_move_is_a_warning_also_once_the_edit_is_undone(lab):
+    workshop = lab.folder("team").parents[1] / "work/.mountwright-incoming/work"
+    (workshop / "files").mkdir(parents=True)
+    status, said = on_monitor(lab)["move", "copy of work"]
+    assert (status, f"{workshop} holds space" in said) == ("warning", True)
+    shutil.rmtree(workshop)
+    assert {status for status, _ in on_monitor(lab).values()} == {"ok"}
+
+
 def test_usage_says_who_fills_a_share(lab):
     os.chown(lab.folder("team") / "log", 20001, 20001)
     usage.measure(run := Run(), lab.plan["ceph"]["folders"])

@@ -6,19 +6,22 @@ import math
 import os
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypedDict
 
 from ..core.plan.shares import Folder
 from ..core.records import Record
 from ..core.run import Run
-from ..core.verdicts import Verdict
+from ..core.verdicts import Check, Verdict
 from ..host.mount_table import mounted_at
 from .contents import has_changed_since, holds_files
 from .findings import Served
 
 MOVED = ".mountwright-moved"
 """On a volume, where a move sets a share's former folder aside."""
+INCOMING = ".mountwright-incoming"
+"""On a volume or in a subvolume, where a move makes its copy."""
 
 
 class _Recorded(TypedDict):
@@ -102,6 +105,14 @@ def half_moved(volume: str) -> dict[str, str]:
         for entry in (_record(volume).entries.values() if copies else ())
         if entry["share"] and (copy := copies.get(entry["inode"]))
     }
+
+
+def unfinished_copy(draft: Path) -> Check:
+    return "move", f"copy of {draft.parent.name}", partial(_holds_space, draft.parent)
+
+
+def _holds_space(workshop: Path) -> Verdict:
+    return "warning", f"{workshop} holds space. Finish with `mountwright move-share {workshop.name}`, or delete it."
 
 
 def refilled(volume: str, folders: Sequence[Folder]) -> Iterator[str]:

@@ -6,7 +6,6 @@ import glob
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..changes.moving.route import INCOMING
 from ..core.wording import for_some
 from ..disks import arrays
 from ..host.mount_table import mounted_at
@@ -16,6 +15,7 @@ from ..people import accounts
 from ..people.databases import Databases
 from ..reboot import hazards
 from ..shares import removal, served
+from ..shares.served import INCOMING
 from ..systems.nfs.exports import DROP_IN, exported
 from .traces import Config, copies_of_moves
 

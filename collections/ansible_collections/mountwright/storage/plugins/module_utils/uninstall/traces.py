@@ -7,7 +7,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..changes.moving.route import INCOMING
 from ..core.files import CHECKSUMS, MARKER, Checksum, read
 from ..host import systemd
 from ..host.mount_table import mounts
@@ -15,7 +14,7 @@ from ..labdata.places import KEYS as LABDATA_KEYS
 from ..net.netplan import OWN_FILE as NETPLAN
 from ..people import containers, own_keys
 from ..people.logins import KEYS as SSH_KEYS
-from ..shares.served import MOVED
+from ..shares.served import INCOMING, MOVED
 from ..verify.drift import marked_files
 
 COPIES = Path("/var/lib/mountwright/uninstalled")

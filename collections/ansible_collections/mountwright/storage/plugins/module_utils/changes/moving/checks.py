@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.plan.hosts import HostPlan
 from ...core.verdicts import Check, Verdict
 from ...shares import served
-from .route import GATE, INCOMING, LOGIN, OFFER, PAUSED
+from .route import GATE, LOGIN, OFFER, PAUSED
 
 
 def of_host(plan: HostPlan) -> Iterator[Check]:
@@ -23,8 +23,7 @@ def of_host(plan: HostPlan) -> Iterator[Check]:
 
 def on_volumes(volumes: list[str]) -> Iterator[Check]:
     for volume in volumes:
-        for draft in _found(volume, f"{INCOMING}/*/files"):
-            yield "move", f"copy of {draft.parent.name}", partial(_unfinished_copy, draft.parent)
+        yield from map(served.unfinished_copy, _found(volume, f"{served.INCOMING}/*/files"))
         for copy in _found(volume, f"{served.MOVED}/*"):
             yield "move", copy.name, partial(_old_copy, volume, copy)
 
@@ -34,10 +33,6 @@ def _found(volume: str, pattern: str) -> list[Path]:
         return sorted(Path(volume).glob(pattern))
     except OSError:
         return []  # the volume's own check tells of it
-
-
-def _unfinished_copy(workshop: Path) -> Verdict:
-    return "warning", f"{workshop} holds space. Finish with `mountwright move-share {workshop.name}`, or delete it."
 
 
 def _old_copy(volume: str, copy: Path) -> Verdict:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TypedDict
 
+from ...shares.served import INCOMING
+
 OFFER = Path("/run/mountwright-move")
 """On the source. In memory, since a full volume is a common reason to move."""
 LISTING = OFFER / "notes/listing.gz"
 LOGIN = Path("/run/mountwright-move-login")
 """On the target: its key for this move."""
-INCOMING = ".mountwright-incoming"
 GATE = Path("/run/systemd/system/mountwright-move-pause.service")
 """On a client, for as long as it is paused."""
 PAUSED = "Programs here wait for a share to move. If that was cut short, run `mountwright move-share` again."

@@ -22,14 +22,14 @@ from ...core.wording import for_some
 from ...disks.capacity import NEARLY_FULL, shown
 from ...host import automounts
 from ...host.mount_table import mounted_at
-from ...shares import use_checks
-from . import client, key_types, mounts, quotas, share_folders
+from ...shares import served, use_checks
+from . import client, key_types, mounts, quotas, share_folders, subvolumes
 from .admin import Admin
 from .mounts import HOST_KEY_FILE, ROOT_KEY_FILE, KernelMount
 from .places import ROOT
 from .rights import Keyring
 
-_METRIC_SECONDS = 30
+_QUICK_SECONDS = 30
 
 
 class _Mounts:
@@ -85,8 +85,23 @@ def of_keeper(cluster: CephCluster, plan: HostPlan, roster: Roster | None) -> It
         return
     root, live = next((each for each in mounts.configured() if each.path == ROOT), None), _Mounts()
     yield "ceph", "all of CephFS", partial(live.check, ROOT, root, ROOT_KEY_FILE)
-    for folder in cluster["folders"] if live.usable else ():
+    if not live.usable:
+        return
+    for folder in cluster["folders"]:
         yield "quota", folder["share"], partial(_share, folder, roster.people if roster else [])
+    yield from map(served.unfinished_copy, _drafts_of_moves())
+
+
+def _drafts_of_moves() -> list[Path]:
+    """In every subvolume, since the plan no longer has that of a move that was called off."""
+
+    def find() -> list[str]:
+        return list(map(str, Path(subvolumes.SHARES).glob(f"*/{served.INCOMING}/*/files")))
+
+    try:
+        return sorted(map(Path, within(_QUICK_SECONDS, "CephFS", find)))
+    except Fault:
+        return []  # the shares' own checks tell of it
 
 
 def _share(planned: Folder, people: list[Person]) -> Verdict:
@@ -135,7 +150,7 @@ def samples(cluster: CephCluster, plan: HostPlan) -> Iterator[Sample]:
         return
     with suppress(Fault):  # the checks tell of it
         for folder in cluster["folders"]:
-            for row in share_folders.look_into(folder, quotas.usage, _METRIC_SECONDS):
+            for row in share_folders.look_into(folder, quotas.usage, _QUICK_SECONDS):
                 if limit := row["quota_bytes"]:
                     labels = {"share": row["share"], "user": row["user"] or ""}
                     yield "quota_used_bytes", labels, row["used_bytes"] or 0
