@@ -230,6 +230,7 @@ def test_a_retired_desktop_is_evicted_though_unreachable_and_mounts_again_once_r
     assert (lab.evicted, len(lab.entities)) == (["mountwright-host-spark-02"], 2)
     assert lab.blocklist == {f"{lab.addresses['spark-02']}:0/0"}
     assert on_client(lab, "spark-02")["mount", TEAM][0] == "fault"
+    assert lab.apply(planned(), limit=["spark-02"], check_mode=True) == ["ask for a key of spark-02 to just its shares"]
     assert {f"write {KEY}", f"unmount {TEAM}"} <= set(lab.apply(planned(), limit=["spark-02"]))
     assert (on_client(lab, "spark-02")["mount", TEAM][0], lab.blocklist) == ("ok", set())
 

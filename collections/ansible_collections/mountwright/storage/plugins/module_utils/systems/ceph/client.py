@@ -76,13 +76,15 @@ def _is_kept(run: Run, cluster: CephCluster, host: str, shares: list[CephMount])
         return False
     _require_way(shares, wanted)
     _withdraw_others(run, wanted)
+    if run.check_mode:
+        earlier = len(run.changes)
+        mounts.keep(run, wanted, HOST_KEY_FILE, key)
+        if len(run.changes) > earlier:
+            return True  # what is yet to change cannot be read back
     try:
         mounts.keep(run, wanted, HOST_KEY_FILE, key)
-        if not run.check_mode:
-            mounts.read_back(wanted)
+        mounts.read_back(wanted)
     except Fault:
-        if run.check_mode:
-            raise
         return False  # its key may have been revoked; any other cause shows again with the grant
     return True
 
@@ -106,7 +108,7 @@ def _ask(run: Run, host: str, shares: list[CephMount]) -> None:
     if run.check_mode:
         # The units' texts need the grant, which check mode cannot have.
         paths, kept = [share["path"] for share in shares], [each.path for each in staying if has_key]
-        changes = [f"have the key of {host} limited to its shares" if has_key else f"write {HOST_KEY_FILE}"]
+        changes = [f"ask for a key of {host} to just its shares" if has_key else f"write {HOST_KEY_FILE}"]
         changes += [f"unmount {each.path}" for each in present() if has_key and each.path not in paths]
         run.report(changes + [f"mount {path} from CephFS" for path in paths if path not in kept])
 
