@@ -76,6 +76,6 @@ def test_a_copy_beside_must_fit_the_quota(server, monkeypatch):
         return counted[name] if path == server.home / "ada" and name in counted else real(path, name, **more)
 
     monkeypatch.setattr(os, "getxattr", getxattr)
-    with pytest.raises(Fault, match="the quota there has"):
+    with pytest.raises(Fault, match=r"the quota there has .* or raise the quota"):
         server.restore("ada/paper/draft")
     assert sorted(os.listdir(server.home / "ada/paper")) == ["draft", "same"]

@@ -94,7 +94,7 @@ class Placer:
     def _move(self, source: int, name: str, target: int, new: str, overwrite: bool = False) -> None:
         if cephfs.holds(self.share):
             if not self.replace:
-                _require_quota(cephfs.quota_left(target), name, source)
+                _require_quota(cephfs.quota_left(target), name, source, "Restore less, or raise the quota")
             with cephfs.copy_into(target, source, name) as docked:
                 _rename(docked, cephfs.COPY, target, new, overwrite)
             return
@@ -105,7 +105,7 @@ class Placer:
         if kind not in (stat.S_IFDIR, stat.S_IFREG, stat.S_IFLNK):
             return  # a pipe or a socket holds no data, and cannot be given a project
         if not self.replace:
-            _require_quota(self._quota_left(project), name, source)
+            _require_quota(self._quota_left(project), name, source, "Restore less, raise the quota, or add --replace")
         # XFS renames nothing into a folder of another project.
         dock = tempfile.mkdtemp(dir=self.workshop)
         with folder_at(dock) as docked:
@@ -119,13 +119,10 @@ class Placer:
         return max(usage.limit_kib - usage.used_kib, 0) * 1024 if usage and usage.limit_kib else None
 
 
-def _require_quota(left: int | None, name: str, inside: int) -> None:
+def _require_quota(left: int | None, name: str, inside: int, fix: str) -> None:
     """Root may overdraw or fill a quota, but then every write of a job there would fail."""
     if left is not None and (size := _size_of(name, inside)) > left:
-        raise Fault(
-            f"it takes {shown(size)}, and the quota there has {shown(left)} left. Restore less, raise the quota, "
-            "or add --replace"
-        )
+        raise Fault(f"it takes {shown(size)}, and the quota there has {shown(left)} left. {fix}")
 
 
 def _size_of(name: str, inside: int) -> int:
