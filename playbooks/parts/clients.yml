@@ -44,15 +44,21 @@
         beegfs_client_shares: "{{ planned.mounts | selectattr('type', 'eq', 'beegfs') }}"
         beegfs_client_people: "{{ everyone }}"
         beegfs_client_staged: "{{ planned.staged }}"
-    - role: mountwright.storage.ceph_client
+  tasks:
+    - name: CephFS mounts, and keys to block devices
+      ansible.builtin.import_role:
+        name: mountwright.storage.ceph_client
+        rolespec_validate: false
       tags: [mounts, ceph]
-      when: planned.ceph is not none or preflight_machine.installed.ceph
       vars:
         ceph_client_cluster: "{{ mountwright_lab.plan.ceph }}"
-        ceph_client_shares: "{{ planned.mounts | selectattr('type', 'eq', 'cephfs') }}"
+        ceph_client_shares: "{{ planned.mounts | selectattr('type', 'eq', 'cephfs') | list }}"
         ceph_client_staged: "{{ planned.staged }}"
+
     # After the mounts, where a new account can be compared with the owners of people's folders.
-    - role: mountwright.storage.people
+    - name: People
+      ansible.builtin.import_role:
+        name: mountwright.storage.people
       tags: [people]
       when: planned.directory is none
       vars:

@@ -22,8 +22,10 @@ cat "$module.json"
 
 
 def modules_of(playbook, folder, *options, **facts):
-    for module, answer in (CONVERGED | {"preflight": CONVERGED["preflight"] | facts, "snap_homes": {}}).items():
-        (folder / f"{module}.json").write_text(json.dumps(answer))
+    answers = CONVERGED | {"preflight": CONVERGED["preflight"] | facts, "snap_homes": {}, "ceph_mounts": {}}
+    for module, answer in answers.items():
+        if not (given := folder / f"{module}.json").exists():
+            given.write_text(json.dumps(answer))
     (python := folder / "python").write_text(PYTHON)
     python.chmod(0o700)
     (lab := folder / "lab").mkdir()
@@ -54,6 +56,14 @@ def test_a_desktop_that_has_let_go_of_mounts_waits_for_no_other_host_to_get_them
     verdict = json.dumps({"mountwright_verdict": {"releases": {"spark-01": ["/shared/models"]}}})
     hardening, mounts, model_library = ["batch"] * 3
     assert modules_of("site", tmp_path, "--tags=mounts", f"-e{verdict}")[1:] == [hardening, mounts, model_library]
+
+
+@pytest.mark.parametrize("has_ceph", [False, True])
+def test_without_ceph_in_the_lab_only_a_desktop_that_still_has_it_is_cleaned(tmp_path, has_ceph):
+    installed = CONVERGED["preflight"]["installed"] | {"ceph": has_ceph}
+    (tmp_path / "people.json").write_text('{"more_to_do": true}')
+    modules = modules_of("site", tmp_path, "--tags=ceph,people", installed=installed)
+    assert modules == ["preflight", "people", *["ceph_mounts"] * has_ceph, "people"]
 
 
 def test_status_costs_one(tmp_path):

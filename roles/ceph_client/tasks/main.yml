@@ -1,4 +1,10 @@
 ---
+- name: Hosts that have nothing of Ceph, and get nothing, are left out
+  ansible.builtin.meta: end_role
+  when:
+    - ceph_client_shares | length == 0 and not __ceph_client_has_pools
+    - not preflight_machine.installed.ceph | default(true)
+
 - name: Refuse an unsupported host
   ansible.builtin.include_role:
     name: mountwright.storage.preflight
@@ -33,4 +39,4 @@
 
 - name: The host has keys to its pools of block devices
   ansible.builtin.include_tasks: pools.yml
-  when: inventory_hostname in (ceph_client_cluster.rbd | default({})).values() | map(attribute='clients') | flatten
+  when: __ceph_client_has_pools

@@ -1,5 +1,7 @@
 ---
 __ceph_client_tools: [ceph-common, kmod]
+__ceph_client_has_pools: >-
+  {{ inventory_hostname in (ceph_client_cluster.rbd | default({})).values() | map(attribute='clients') | flatten }}
 __ceph_client_asking: >-
   {{ ansible_play_hosts | map('extract', hostvars) | selectattr('__ceph_client_state.survey', 'defined')
      | map(attribute='inventory_hostname') | list }}
