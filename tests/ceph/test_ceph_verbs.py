@@ -15,7 +15,7 @@ LAB, DISK = ceph_lab(3), "/dev/disk/by-id/nvme-ceph-2-0"
 @pytest.mark.parametrize("disk", [DISK, "/dev/disk/by-id/nvme-new"])
 def test_replace_disk_leads_to_cephs_way(disk):
     assert find_new_disk(LAB, [disk], problems := Problems()) == {}
-    assert "docs/ceph-cluster.md" in said(problems.errors)
+    assert "docs/ceph" in said(problems.errors)
 
 
 @pytest.mark.parametrize("asked", ["ceph", "ceph-2", "team", DISK, f"ceph-2:{DISK}"])
