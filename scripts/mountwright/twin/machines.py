@@ -51,8 +51,8 @@ def install(folder: Path, guest: Guest) -> None:
     """Give the guest a new system disk and start it. Its other disks stay as they are."""
     processes.stop(folder, f"guest-{guest.name}")
     image = machine_image(guest.image, print, guest.beegfs_packages, guest.installed)
-    disk = [folder / f"{guest.name}.qcow2", *([f"{guest.system_disk_mib}M"] if guest.system_disk_mib else [])]
-    run(["qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk", *disk])
+    disk, size = folder / f"{guest.name}.qcow2", [f"{guest.system_disk_mib}M"] if guest.system_disk_mib else []
+    run(["qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk", disk, *size])
     (folder / f"{guest.name}.sh").write_text(setup_script(folder, guest, _MANAGEMENT_MAC))
     switch_on(folder, guest)
 

@@ -21,7 +21,7 @@ SECONDS = 120
 
 # It reads the words as the `ceph` command does, with that command's own library.
 _RELAY = """
-import errno, json, subprocess, sys
+import errno, itertools, json, subprocess, sys
 import ceph_argparse, rados
 
 name, conffile, keyring = sys.argv[1:] or (None, "", None)
@@ -31,12 +31,16 @@ cluster.connect()
 known = {}
 
 def learn():
-    described = ceph_argparse.json_command(cluster, prefix="get_command_descriptions")[1]
-    known.update(ceph_argparse.parse_json_funcsigs(described.decode(), "cli"))
+    known.update(json.loads(ceph_argparse.json_command(cluster, prefix="get_command_descriptions")[1]))
+
+def fits(signature, words):
+    name = list(itertools.takewhile(lambda part: isinstance(part, str), signature))
+    return words[: len(name)] == name
 
 def parse(words):
-    close = {tag: each for tag, each in known.items() if str(each["sig"][0]) == words[0]}
-    return ceph_argparse.validate_command(close, words)
+    # To read all of a thousand signatures would take longer than most commands.
+    close = {tag: each for tag, each in known.items() if fits(each["sig"], words)}
+    return close and ceph_argparse.validate_command(ceph_argparse.parse_json_funcsigs(json.dumps(close), "cli"), words)
 
 def ceph(words, given):
     # A manager's module brings its commands when it is turned on.

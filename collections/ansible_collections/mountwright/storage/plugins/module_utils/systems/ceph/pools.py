@@ -54,7 +54,9 @@ def keep(
         if not found:
             rule = _made_rule(ceph, wanted["erasure"], cluster["failure_domain"])
             kind = ["--pool_type=erasure", f"--erasure_code_profile={rule}"] if wanted["erasure"] else []
-            ceph.tell("osd", "pool", "create", name, *kind, f"--rule={rule}")
+            # Without this, Ceph makes no pool whose name starts with a dot, and still reports success.
+            reserved = ["--yes-i-really-mean-it"] if name.startswith(".") else []
+            ceph.tell("osd", "pool", "create", name, *kind, f"--rule={rule}", *reserved)
         if not wanted["erasure"]:
             _set(ceph, name, "size", wanted["size"])
         elif application != "rgw":

@@ -155,4 +155,4 @@ def _data_paths(cluster: CephCluster, settings: Ceph, ground: Ground) -> list[Da
 
 def _host(network: str, links: list[PlannedLink]) -> CephHost | None:
     link = next((each for each in links if each.declared.network == network), None)
-    return link and {"device": link.as_json()["device"], "address": str(link.address)}
+    return {"device": link.as_json()["device"], "address": str(link.address)} if link else None
