@@ -329,6 +329,8 @@ class Lab:
                 return self.profiles.setdefault(name, dict(each.split("=") for each in values))
             case "pool", "ls", "detail":
                 return list(self.pools.values())
+            case "pool", "create", name, *rest if name.startswith(".") and "--yes-i-really-mean-it" not in rest:
+                pass  # as Ceph does, with success
             case "pool", "create", name, *rest:
                 given = _options(rest)
                 profile = self.profiles.get(given.get("erasure_code_profile"))

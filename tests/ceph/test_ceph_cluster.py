@@ -48,6 +48,14 @@ def make_pool(lab, holds="data"):
     return run.changes
 
 
+def test_a_pool_whose_name_starts_with_a_dot_is_made(bare):
+    bare.apply()
+    bare.on("ceph-1")
+    with admin.connect() as ceph:
+        pools.keep(Run(), ceph, bare.cluster, ".rgw.root", "rgw", "metadata")
+    assert bare.pools[".rgw.root"]["size"] == 3
+
+
 def is_whole(lab, osds=3):
     return [osd["up"] for osd in lab.osds] == [1] * osds and len(lab.monitors) == 3 and lab.apply() == []
 

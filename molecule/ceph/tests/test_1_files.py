@@ -46,7 +46,8 @@ def test_a_file_written_through_one_kernel_mount_is_read_through_the_other(twin)
 def test_a_reader_cannot_write_or_reach_other_paths_even_as_root_with_its_key(twin):
     reader = twin.host("spark-03")
     twin.host("spark-02").check_output("echo weights >/shared/models/tiny && sync /shared/models/tiny")
-    assert "Read-only file system" in reader.run("touch /shared/models/other").stderr
+    assert reader.run("touch /shared/models/other").rc == 1
+    assert reader.check_output("findmnt -n -t ceph -o VFS-OPTIONS /shared/models").startswith("ro,")
     source = unit_of(reader, "models")["What"]
     tried = by_hand(reader, source, "cat /run/by-hand/tiny; touch /run/by-hand/other || echo spoilt >/run/by-hand/tiny")
     assert (tried.stdout, tried.rc in (0, 90)) == ("weights\n", False), tried.stderr
