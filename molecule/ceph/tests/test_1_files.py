@@ -16,7 +16,7 @@ def unit_of(host, share):
 
 def by_hand(host, source, script):
     """As root with the host's own key, for writing, and on a connection of its own."""
-    options = ",".join(["rw", "noshare", *unit_of(host, "models")["Options"].split(",")[1:]])
+    options = ",".join(["rw", "noshare", "mount_timeout=30", *unit_of(host, "models")["Options"].split(",")[1:]])
     mount = f"mkdir -p /run/by-hand && mount -t ceph {source} /run/by-hand -o {options} || exit 90"
     return host.run("sh -c %s", f"{mount}; ({script}); code=$?; umount /run/by-hand; exit $code")
 
