@@ -68,8 +68,10 @@ class _Work:
                 self._added.append(KnownHost(hostname=name, addr=server["address"], labels=sorted(labels), status=""))
                 continue
             is_reinstalled = is_first_pass and not survey["daemons"] and self._listed_daemons(name)
-            if is_reinstalled or found["status"] == "offline":
+            if is_reinstalled:
                 self.run.do(f"have cephadm look at {name} again", partial(self._look_again, host))
+            elif found["status"] == "offline" and not self.run.check_mode:
+                self._look_again(host)  # one slow answer marks it so, and cephadm would soon look by itself
             label = partial(self.ceph.tell, "orch", "host", "label")
             for each in sorted(labels - set(found["labels"])):
                 self.run.do(f"give {name} the label {each}", partial(label, "add", name, each))
