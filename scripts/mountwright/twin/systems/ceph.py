@@ -25,6 +25,7 @@ _SLOW_AND_SMALL = {
     "global": {
         # Guests take their time from a clock that counts whole seconds.
         "mon_clock_drift_allowed": 5,
+        "mon_lease": 15,
         "osd_heartbeat_grace": 60,
         "mds_beacon_grace": 240,
         "mon_mgr_beacon_grace": 300,

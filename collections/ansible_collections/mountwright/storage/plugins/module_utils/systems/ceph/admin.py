@@ -21,13 +21,23 @@ SECONDS = 120
 
 # It reads the words as the `ceph` command does, with that command's own library.
 _RELAY = """
-import errno, itertools, json, subprocess, sys
+import errno, itertools, json, subprocess, sys, time
 import ceph_argparse, rados
 
 name, conffile, keyring = sys.argv[1:] or (None, "", None)
 settings = {"client_mount_timeout": "60", **({"keyring": keyring} if keyring else {})}
-cluster = rados.Rados(name=name, conffile=conffile, conf=settings)
-cluster.connect()
+
+def connect():
+    cluster = rados.Rados(name=name, conffile=conffile, conf=settings)
+    cluster.connect()
+    return cluster
+
+try:
+    cluster = connect()
+except (rados.PermissionDeniedError, rados.ObjectNotFound):
+    # cephadm moves new copies of the key and the settings here from /tmp, and for a moment they are empty or gone.
+    time.sleep(5)
+    cluster = connect()
 known = {}
 
 def learn():
