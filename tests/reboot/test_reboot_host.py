@@ -85,6 +85,12 @@ def test_a_host_reboots_once_and_again_only_for_an_update_or_when_told(host):
     assert not prepare()["is_finished"]
 
 
+def test_a_daemon_of_ceph_is_no_job_though_it_is_in_a_container(host):
+    unit = "ceph-8cf5e7d0-3f0c-47fc-954f-d487885e6ea7@osd.1.service"
+    process(host, "ceph-osd", 167, f"/system.slice/system-ceph.slice/{unit}/libpod-payload-{'b' * 64}")
+    assert prepare()["findings"] == []
+
+
 def test_peoples_work_is_shown_and_ends_only_with_consent(host):
     process(host, "bash", 1001, SESSION, 1001)
     process(host, "apt", 0, SESSION, 1002)

@@ -13,7 +13,7 @@ def ask(twin, command):
 
 
 def add_spare(lab):
-    lab["hosts"]["ceph-1"]["lab_drives"].append(SPARE)
+    lab["hosts"]["ceph-1"]["lab_drives"]["2"] = SPARE
 
 
 def test_a_disk_with_data_is_refused_and_keeps_it(twin, said):
@@ -34,6 +34,6 @@ def test_named_for_erasing_it_becomes_an_osd_and_leaves_no_spec(twin):
 
 
 def test_it_cannot_leave_the_inventory(twin, said):
-    result = twin.mountwright(*APPLY, change=lambda lab: lab["hosts"]["ceph-1"]["lab_drives"].remove(SPARE))
+    result = twin.mountwright(*APPLY, change=lambda lab: lab["hosts"]["ceph-1"]["lab_drives"].pop("2"))
     assert (result["exit"], result["changes"]) == (1, [])
     assert "first run `ceph orch osd rm 3`" in said(result)

@@ -18,6 +18,7 @@ from ..host import processes
 from ..host.processes import Process
 
 _CONTAINER = re.compile(r"/(docker[-/][0-9a-f]{12}|libpod-|kubepods|machine\.slice/|lxc\.payload)")
+_CEPH_DAEMON = re.compile(r"^[^:]*:[^:]*:/system\.slice/[^/]+/ceph-[0-9a-f-]{36}@[^/]+\.service", re.MULTILINE)
 _LOGIN = re.compile(r"/session-[^/]+\.scope")
 _OF_USER_MANAGER = re.compile(r"/user@\d+\.service/(.*)")
 _SYSTEMS_USER_UNITS = ("/usr/lib/systemd/user", "/etc/systemd/user")
@@ -56,6 +57,8 @@ def _work_of(process: Process, shares: Sequence[str]) -> tuple[int, str] | None:
     """Its owner and what it does, unless it is a part of the system."""
     folder = Path(f"/proc/{process.pid}")
     cgroup, files = read(folder / "cgroup"), process.open_files()
+    if _CEPH_DAEMON.search(cgroup):
+        return None  # a container, but Ceph's own rule decides whether it can be spared
     with suppress(OSError):
         files.add(os.readlink(folder / "cwd"))
     # sudo leaves this as it is.
