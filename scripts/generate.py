@@ -70,7 +70,7 @@ def _as_python(name: str, option: dict[str, Any]) -> str:
 
 def _module(path: Path) -> str:
     lines = "".join(_as_python(name, option) for name, option in argument_spec(path).items())
-    block = f"# Generated from DOCUMENTATION {_BY}.\nOPTIONS = {{\n{lines}}}\n".replace("{\n}", "{}")
+    block = f"# Generated from DOCUMENTATION {_BY}.\nOPTIONS = {{\n{lines}}}\n"
     return re.sub(r"(?ms)^(# Generated [^\n]*\n)?OPTIONS = \{(\}|.*?^\})\n", lambda _: block, path.read_text())
 
 

@@ -9,8 +9,5 @@ options: {}
 from ..module_utils.core.adapter import run_module
 from ..module_utils.systems.ceph.osds import hand_out_keys
 
-# Generated from DOCUMENTATION by scripts/generate.py.
-OPTIONS = {}
-
 if __name__ == "__main__":
-    run_module(hand_out_keys, OPTIONS)
+    run_module(hand_out_keys, {})

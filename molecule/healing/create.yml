@@ -1,0 +1,3 @@
+---
+- name: Create the twin
+  ansible.builtin.import_playbook: ../ceph/create.yml
