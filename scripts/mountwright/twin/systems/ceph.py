@@ -27,8 +27,9 @@ _SLOW_AND_SMALL = {
         "mon_clock_drift_allowed": 5,
         "mon_lease": 15,
         "osd_heartbeat_grace": 60,
-        "mds_beacon_grace": 240,
-        "mon_mgr_beacon_grace": 300,
+        "mds_beacon_grace": 60,
+        # No longer: a leading monitor drops every manager for as long as its host has been up for less than this.
+        "mon_mgr_beacon_grace": 90,
         "osd_pool_default_pg_num": 4,
         "osd_pool_default_pg_autoscale_mode": "off",
     },
