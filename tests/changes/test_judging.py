@@ -363,7 +363,7 @@ def test_a_desktop_that_missed_a_beegfs_rename_catches_up_unless_it_wrote(empty_
 
 @pytest.mark.parametrize("part", ["changes", "stores"])
 def test_no_skipped_tag_drops_a_guard(part):
-    (play,) = yaml.safe_load((ROOT / f"playbooks/parts/{part}.yml").read_text())
-    assert play["tags"] == ["always"]
+    plays = yaml.safe_load((ROOT / f"playbooks/parts/{part}.yml").read_text())
+    assert {tuple(play["tags"]) for play in plays} == {("always",)}
     choices = [(["all"], ["links"]), (["mounts"], []), (["verify"], []), (["all"], ["links", "mounts"])]
     assert [if_run_has("on", ["links", "mounts"], *each) for each in choices] == ["on", "on", "!all", "!all"]

@@ -117,7 +117,7 @@ def test_batched_roles_have_only_tasks_that_can_wait():
         tasks = ROOT / "roles" / role["name"].rpartition(".")[2] / "tasks" / f"{role.get('tasks_from', 'main')}.yml"
         for task in yaml.safe_load(tasks.read_text()):
             [action] = task.keys() - {"name", "when", "vars", "timeout"}
-            assert action.removeprefix("mountwright.storage.") in CONVERGERS, task["name"]
+            assert action.removeprefix("mountwright.storage.") in CONVERGERS or task[action] == "end_role", task["name"]
 
 
 @pytest.mark.parametrize("part", PARTS, ids=lambda part: part.stem)
