@@ -105,8 +105,8 @@ def _command(guest: Guest, image: Path, port: str, kernel_options: str) -> list[
     else:
         model = X86_64_V2 if guest.needs_x86_64_v2 and board is BOARDS["amd64"] else board.emulated_processor
         processor = ["-accel", "tcg,tb-size=256", "-cpu", model]
-        # QEMU 7.2 has left garbage in the flags after this instruction, which panics a busy kernel's allocator.
-        kernel_options += " clearcpuid=cx16" if board is BOARDS["amd64"] else ""
+        # On that model, QEMU 7.2 has left garbage in the flags after this instruction, and the kernel panicked.
+        kernel_options += " clearcpuid=cx16" if model == X86_64_V2 else ""
     words = [
         *(board.qemu, "-nodefaults", "-display", "none", "-serial", "stdio", "-machine", board.machine),
         *(*processor, "-smp", str(guest.processors), "-m", str(guest.memory_mib)),
