@@ -146,6 +146,43 @@ def test_no_save_outlasts_a_reboot(monkeypatch):
     assert latest() == ""
 
 
+def confirm_a_late_part(first, late):
+    """Both are in the pool, and only the late host still has its own."""
+    job = ["--attempt=1", "--hosts=2"]
+    for host, contents, seconds in (("a", first, -60), ("b", late, -30)):
+        Path(host).mkdir()
+        drain(host, options=[*job, "--starting"])
+        time.sleep(0.02)  # the clock of files lags by a tick
+        save(f"{host}/step-1", contents, seconds)
+        save(f"{host}/step-1", MARK, seconds + 0.5)  # in a later tick than the data
+    files.remove_tree(Path("pool"))  # what the hosts said at their start would pass for later than these files
+    drain("a", "b", "a", options=job)
+    assert (contents_of(Path(latest())), visible("a"), visible("b")) == (first | late | MARK, [], ["step-1"])
+    return job
+
+
+@pytest.mark.parametrize(
+    ("first", "late"),
+    [({"left": b"1"}, {"right": b"2"}), ({"all": b"1"}, {"all": b"1"}), ({"all": b"1"}, {}), (FIRST, SECOND)],
+    ids=["parts", "replicas", "marker", "torch"],
+)
+def test_a_late_part_is_known_again_though_the_pool_took_some_of_its_files_from_another_host(first, late):
+    drain("b", options=confirm_a_late_part(first, late))
+    assert (visible("b"), visible("pool"), visible("pool/.labdata/incoming")) == ([], ["step-1"], [])
+
+
+@pytest.mark.parametrize(
+    ("late", "again", "seconds"),
+    [({"right": b"2"}, {"right": b"2"}, 0), ({"right": b"2"}, MARK, 30), ({}, MARK, 30), ({}, {"left": b"3"}, -30)],
+    ids=["same bytes", "marked again", "only a marker", "other bytes"],
+)
+def test_a_later_save_is_not_taken_for_the_late_part_before_it(late, again, seconds):
+    job = confirm_a_late_part({"left": b"1"}, late)
+    save("b/step-1", again, seconds)
+    drain("b", options=job)
+    assert visible("b") == ["step-1"]
+
+
 def test_a_late_host_joins_the_save_that_it_wrote_and_not_a_later_one_of_that_name():
     save("b/slot", SECOND, 9)
     save("a/slot", FIRST, 10)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from .. import files, parallel, progress
+from .. import files, manifest, parallel, progress
 from ..access import access_of, restrict, way_to
 from ..amounts import shown
 from ..failures import Failure, some
@@ -25,6 +25,7 @@ from .attempts import Attempt
 from .local import Local
 from .matching import Match, Matcher
 from .pool import Copy, Held, Pool, name_aside
+from .saves import SKEW_SECONDS
 from .writers import NotWhole, Reading, Unsound
 
 TRASH = ".labdata-drained"
@@ -95,14 +96,35 @@ class Part:
             copied = None if self.local.is_file else Manifest.of(self.folder)
         with self.pool.locked():
             namesakes = self.pool.namesakes(self.local.name)
+            joined = [held for held in namesakes if self._has_joined(held, is_newest=held is namesakes[-1])]
         for held in reversed(namesakes):
             times = {entry["origin"][2] for entry in held.manifest.entries.values() if "origin" in entry}
             is_copy = copied and copied.details.get("save") == held.manifest.details["save"]
-            is_alike = is_copy or all(own.modified_ns in times for own in self.found)
+            is_alike = is_copy or held in joined or all(own.modified_ns in times for own in self.found)
             is_settled = not held.lacking or held.save.lead == self.host
             if is_alike and is_settled and len(self._copies_in(held)) == len(self.found):
                 return Match(held)
         return None
+
+    def _has_joined(self, held: Held, is_newest: bool) -> bool:
+        """Whether this host answered for that save, and has written nothing since. It needs the lock.
+
+        A file that another host had brought already, such as the marker, has only that host's time in the manifest.
+        """
+        save = held.save
+        if save.lead == self.host or save.attempt != self.attempt.id or self.host not in held.hosts("answered"):
+            return False
+        entries, writers = held.manifest.entries, (self._writer, self.host)
+        if brought := {name for name, entry in entries.items() if entry.get("origin", [None])[0] in writers}:
+            times = {own.name: own.modified_ns for own in self.found}
+            if any(times.get(name, times.get(name[:-9])) != entries[name]["origin"][2] for name in brought):
+                return False
+            joined_ns = max(entries[name].get("modified", 0) for name in brought)
+        elif is_newest and not held.stored_at:  # it had nothing to add, so only the manifest's own time tells
+            joined_ns = (held.folder / manifest.NAME).stat().st_mtime_ns
+        else:
+            return False
+        return bool(self.local.ended_at <= joined_ns / 1e9 + SKEW_SECONDS)
 
     def _match(self, may_be_a_model: bool, scratch: Path) -> Match:
         data = [self.folder / name for name in self.reading.files if not names.is_note(name)]
