@@ -19,6 +19,7 @@ PLANNED = plan()["hosts"]["store"]
 FILES, EXPORTS, *_ = server_arguments(PLANNED)
 MODELS, WORK = PLANNED["folders"]
 ETAB, VERSIONS = "/var/lib/nfs/etab", "/proc/fs/nfsd/versions"
+CONFIG = "/etc/nfs.conf.d/mountwright.conf"
 ENABLED = "/etc/systemd/system/multi-user.target.wants/nfs-server.service"
 
 
@@ -58,6 +59,36 @@ def test_an_old_version_ends_by_a_restart_only_while_nothing_is_exported(server)
     server.write(ETAB, "")
     serve(run)
     assert run.changes == ["restart nfs-server.service, which serves nothing yet"]
+
+
+@pytest.mark.parametrize("is_running", [True, False])
+def test_other_exports_keep_nfs_3_and_4_0_for_as_long_as_they_exist(server, is_running):
+    server.write("/etc/exports", "/other 192.0.2.99(ro)\n")
+    if is_running:
+        server.execute("systemctl", "start", nfsd.SERVICE)
+        server.write(VERSIONS, "+3 +4.1 +4.2")
+    serve(run := Run())
+    config = Path(CONFIG).read_text()
+    assert "vers3" not in config and "vers4.0" not in config and "vers4.2 = y" in config
+    assert not any("next restart" in each for each in run.warnings)
+    server.write(VERSIONS, "-3 +4.1 +4.2")  # its own nfs.conf may leave only 4.0
+    assert server.converge(serve) == []
+    server.write("/etc/exports", "")
+    server.execute("exportfs", "-ra")
+    assert server.converge(serve) == [f"write {CONFIG}"] and "vers3 = n" in Path(CONFIG).read_text()
+
+
+@pytest.mark.parametrize(
+    ("versions", "is_running", "stays_off"), [("-3", True, True), ("+3", False, True), ("+3", True, False)]
+)
+def test_old_versions_that_have_ended_do_not_come_back_with_another_export(server, versions, is_running, stays_off):
+    serve(Run())
+    server.write("/etc/exports", "/other 192.0.2.99(ro)\n")
+    server.write(VERSIONS, f"{versions} +4.1 +4.2")
+    if not is_running:
+        server.active.clear()
+    serve(Run())
+    assert ("vers3 = n" in Path(CONFIG).read_text()) == stays_off
 
 
 def test_a_serving_server_that_lacks_a_version_is_refused(server):

@@ -89,6 +89,14 @@ def test_a_server_that_is_taken_over_keeps_them_while_it_serves_nfs_3(installed)
     assert installed.converge(converge, "server", False, False)[-1].startswith("stop ")
 
 
+def test_other_exports_keep_them_also_while_the_server_is_stopped(installed):
+    installed.write("/etc/exports", "/srv/theirs 192.0.2.0/24(rw)\n")
+    assert installed.converge(converge, "server", False, False) == []
+    assert check("server", False) == ("ok", "left on, since the server's other exports may need NFS 3")
+    serve(installed, "-3 +4 +4.1 +4.2", "/srv/theirs 192.0.2.0/24(rw)\n")
+    assert installed.converge(converge, "server", False, False)[-1].startswith("stop ")
+
+
 def test_another_rpc_program_keeps_them(installed):
     installed.answer("rpcinfo -s", f"{REGISTERED}100011 1,2 udp rquotad root\n")
     assert installed.converge(converge, "client", False, False) == []

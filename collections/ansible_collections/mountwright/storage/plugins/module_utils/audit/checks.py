@@ -56,6 +56,7 @@ def of_share(share: AuditedShare, planned: AuditHost) -> Verdict:
     if blind_spots.offers_version_3():
         return "fault", (
             "The server still offers NFS 3, which the audit cannot see. "
+            "If it has exports of your own, first set `vers3 = n` under `[nfsd]` in /etc/nfs.conf. "
             "When a short stall suits its clients, run `systemctl restart nfs-server`."
         )
     return _of_log(Path(log_of(share)), RECORDER, planned)

@@ -200,7 +200,8 @@ class NfsServer(Entry):
     threads: Annotated[int, within(1, 1024, "nfsd gains nothing from more than 1024 threads")] | None = None
     """By default 4 for each processor, from 16 to 256."""
     keep_old_versions: Flag = False
-    """Leave NFS 3 and 4.0 as the distribution set them, for exports of your own that need them."""
+    """Leave NFS 3 and 4.0 as the distribution set them. A server that already has
+    [other exports](servers.md#other-exports-on-the-server) keeps them without this."""
 
 
 class Switch(Entry):

@@ -18,11 +18,11 @@ from ...host import systemd
 from ...host.mount_table import mounted_at
 from ...net import rdma as rdma_parts
 from . import exports as export_table
+from . import old_versions
 from .nfs_options import NFS_PORT, RDMA_PORT
 
 SERVICE = "nfs-server.service"
 _CONTROL = Path("/proc/fs/nfsd")
-_CONFIG = Path("/etc/nfs.conf.d/mountwright.conf")
 _ORDERING = systemd.UNITS / f"{SERVICE}.d/mountwright.conf"
 _RDMA_LISTENER = f"rdma {RDMA_PORT}"
 
@@ -68,7 +68,8 @@ def converge(
         )
     raise_all(export_table.objections(exports))
     owned = OwnedFiles(run, "nfs_server")
-    owned.write(_CONFIG, files["config"])
+    keep_old_versions = keep_old_versions or old_versions.stay_for_other_exports()
+    owned.write(old_versions.CONFIG, old_versions.left_alone(files["config"]) if keep_old_versions else files["config"])
     # The ordering is written after this, so that a run that is killed here is made up for by the next.
     if not staged and not _ORDERING.exists() and systemd.active([SERVICE]):
         _take_over(run)

@@ -16,7 +16,7 @@ from ....core.run import Run
 from ....core.verdicts import Verdict
 from ....host import systemd
 from ....host.mount_table import mounts, unescape
-from .. import exports
+from .. import exports, old_versions
 
 _SOCKET, _RPCBIND, _STATD = UNITS = ("rpcbind.socket", "rpcbind.service", "rpc-statd.service")
 _SERVER = "nfs-server.service"
@@ -67,8 +67,10 @@ def _old_server(part: NfsPart, keep_old_versions: bool) -> Iterator[str]:
     if keep_old_versions:
         yield "`keep_old_versions` is set"
     elif part == "server":
+        if old_versions.stay_for_other_exports() and not old_versions.version_3_is_off():
+            yield "the server's other exports may need NFS 3"
         # With no exports, this run restarts it without NFS 3.
-        if "+3" in versions and systemd.active([_SERVER]) and exports.live_table():
+        elif "+3" in versions and systemd.active([_SERVER]) and exports.live_table():
             yield "the NFS server offers version 3 until its next restart"
     elif "-3" not in versions and systemd.in_use([_SERVER]):
         yield "this host runs an NFS server of its own"
