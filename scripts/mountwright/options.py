@@ -24,6 +24,10 @@ AdminKey = Annotated[
 ]
 Check = Annotated[bool, Option("--check", "-C", help="Say what would change, and change nothing.")]
 Diff = Annotated[bool, Option("--diff", "-D", help="Show each change to a file.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Go ahead without asking. A script needs this.")]
+Hosts = Annotated[
+    list[str], Argument(metavar="HOST...", help="Hosts, groups or Ansible's patterns. '!HOST' leaves one out.")
+]
 Erase = Annotated[
     list[str] | None, Option("--erase", metavar="DISK", help="Let this run erase one disk, named by its ID.")
 ]

@@ -82,7 +82,7 @@ def test_desktops_reboot_in_turns_up_to_one_that_does_not_come_back_and_the_next
     (stuck := hosts["stuck"].folder / "home/stuck").touch()
     usual = ["reboot", "clients", "-i", str(lab_of(loopback, list(hosts))), "--at-once=1", "--wait=1"]
 
-    with_server = labs.command("mountwright", "reboot", "store", "first", *usual[2:])
+    with_server = labs.command("mountwright", "reboot", "store", "first", *usual[2:], "--yes")
     assert "Nothing was rebooted, since store could not be asked" in with_server.stdout
 
     code, said = on_a_terminal(usual, [(r"Reboot first, stuck, tail\?", "y")])
@@ -92,7 +92,8 @@ def test_desktops_reboot_in_turns_up_to_one_that_does_not_come_back_and_the_next
         assert words in said
 
     stuck.unlink()
-    result = json.loads(labs.command("mountwright", *usual, "--json", "--end-jobs=busy", "--at-once=2").stdout)
+    again = [*usual, "--json", "--yes", "--end-jobs=busy", "--at-once=2"]
+    result = json.loads(labs.command("mountwright", *again).stdout)
     assert result["ok"], result["failures"]
     assert [(each["host"], each["turn"], each["state"]) for each in result["hosts"]] == [
         ("first", 1, "finished"),

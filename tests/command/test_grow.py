@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import labs
 from mountwright.cli import app
-from mountwright.commands import grow, remote
+from mountwright.commands import confirmation, remote
 from mountwright.results import Outcome
 
 SPARE = "/dev/disk/by-id/nvme-S"
@@ -24,7 +24,7 @@ def run(tmp_path, monkeypatch):
     def with_rounds(rounds, *words, typed=None):
         asked = []
         monkeypatch.setattr(remote.Reach, "run", lambda _, *given, quiet: asked.append(given) or rounds.pop(0))
-        monkeypatch.setattr(grow, "can_ask", lambda: True)
+        monkeypatch.setattr(confirmation, "can_ask", lambda: True)
         return CliRunner().invoke(app, ["grow", "pool", "-i", str(labs.write(tmp_path / "lab")), *words], typed), asked
 
     return with_rounds

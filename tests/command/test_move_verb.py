@@ -12,7 +12,12 @@ FOUND = ("store", {"route": {"share": "work", "source": END, "target": END, "to_
 
 @pytest.mark.parametrize(
     ("words", "named"),
-    [(["wrok", "--yes"], "no such share"), (["work"], "--yes"), (["work", "--remove-old=../x"], "no old copy")],
+    [
+        (["wrok", "--yes"], "no such share"),
+        (["work"], "--yes"),
+        (["work", "--remove-old=../x"], "no old copy"),
+        (["work", "--list-old", "--remove-old=work-20270302T091405Z"], "cannot go with"),
+    ],
 )
 def test_wrong_input_and_a_move_without_consent_reach_no_host(mountwright, tmp_path, words, named):
     write(tmp_path)

@@ -46,9 +46,8 @@ def test_one_who_may_not_go_stops_all(lab, user, words):
     assert words in report["errors"][0]["message"] and report["errors"][0]["path"] == "USER"
 
 
-@pytest.mark.parametrize("words", [[], ["--check", "--yes"]])
-def test_without_consent_it_only_looks(lab, words):
-    assert lab.purge("omar", *words)["purged"] == []
+def test_check_mode_only_looks_even_with_yes(lab):
+    assert lab.purge("omar", "--check", "--yes")["purged"] == []
     assert (lab.runs, lab.roster.read_text()) == ([True], ROSTER)
 
 
@@ -59,7 +58,7 @@ def test_a_run_that_failed_marks_nobody(lab):
 
 def test_a_desktop_that_is_off_is_named_and_the_purge_can_be_repeated(lab):
     lab.outcome.checks.append({"host": "spark-02", "check": "power", "subject": "ssh", "status": "off", "detail": ""})
-    assert lab.purge("lee", "--grace-days=0", "--yes")["waiting"] == ["spark-02"]
+    assert lab.purge("lee", "--grace-days=0", "--yes")["off"] == ["spark-02"]
     assert lab.purge("lee", "--yes")["purged"] == ["lee"]
 
 

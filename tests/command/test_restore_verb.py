@@ -8,7 +8,10 @@ def test_what_there_is_is_listed_newest_first(mountwright, hosts_return, tmp_pat
     point = {"share": "work", "kind": "backup", "complete": True}
     hosts_return(store={"measured": [point | {"id": "older", "time": 1}, point | {"id": "newer", "time": 2}]})
     done = mountwright("restore", "work", "-i", tmp_path, "--json")
-    assert [each["id"] for each in json.loads(done.stdout)["points"]] == ["newer", "older"]
+    assert [(each["id"], each["time"]) for each in json.loads(done.stdout)["points"]] == [
+        ("newer", "1970-01-01T00:00:02Z"),
+        ("older", "1970-01-01T00:00:01Z"),
+    ]
 
 
 def test_wrong_input_is_named_as_it_was_typed(mountwright, tmp_path):

@@ -150,9 +150,9 @@ def test_hashes_are_added_only_where_that_is_exact(lab, text, name, reason):
 
 def test_wrong_input_is_refused_and_nothing_is_made(lab, monkeypatch):
     assert "nobody active" in lab.refused("--reset", "gone")
-    assert "would lie in the inventory" in lab.refused("--into", lab.folder / "group_vars")
-    assert "would lie in the inventory" in lab.refused("--into", lab.folder)
-    assert "There is no folder" in lab.refused("--into", lab.folder.parent / "missing")
+    assert "would lie in the inventory" in lab.refused("--output", lab.folder / "group_vars")
+    assert "would lie in the inventory" in lab.refused("--output", lab.folder)
+    assert "There is no folder" in lab.refused("--output", lab.folder.parent / "missing")
     with monkeypatch.context() as patch:
         patch.setenv("PATH", "")
         assert "OpenSSL 1.1.1" in lab.refused()

@@ -26,7 +26,7 @@ def test_writes_go_on_without_a_server_and_the_cluster_heals(twin, eventually, s
             assert rows[subject]["status"] == "fault" and "ceph-2" in rows[subject]["detail"], rows[subject]
 
         boot = twin.boot_id("ceph-3")
-        refused = twin.mountwright("reboot", "ceph-3", "--outage=ceph-3")
+        refused = twin.mountwright("reboot", "ceph-3", "--outage=ceph-3", "--yes")
         assert refused["exit"] == 1 and "cannot spare this host's monitor" in said(refused), refused
         assert twin.boot_id("ceph-3") == boot
         job.require_progress()

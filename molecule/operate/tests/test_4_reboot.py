@@ -20,7 +20,7 @@ def test_a_busy_desktop_and_a_server_without_its_tang_are_refused(twin, job, sai
     boots, desktop = list(map(twin.boot_id, HOSTS)), twin.host("spark-03")
     desktop.check_output(f"systemctl stop {TANG}")
     try:
-        result = twin.mountwright("reboot", "store-1", "spark-03")
+        result = twin.mountwright("reboot", "store-1", "spark-03", "--yes")
     finally:
         desktop.check_output(f"systemctl start {TANG}")
     assert (result["exit"], sorted(states(result))) == (
@@ -36,7 +36,7 @@ def test_a_busy_desktop_and_a_server_without_its_tang_are_refused(twin, job, sai
 
 def test_the_servers_reboot_in_turn_and_the_job_loses_nothing(twin, job):
     boots = list(map(twin.boot_id, HOSTS))
-    result = twin.mountwright("reboot", "nfs_servers", "--wait=10")
+    result = twin.mountwright("reboot", "nfs_servers", "--wait=10", "--yes")
     assert result["exit"] == 0, result["failures"]
     assert states(result) == [("store-1", 1, "rebooted"), ("store-2", 2, "rebooted")]
     assert any("192.0.2.13" in each["detail"] for each in result["hosts"][1]["findings"])

@@ -40,7 +40,7 @@ def passwords(twin, vault, said):
     rows = ",prof@uni.example\nAda Aho,ada@uni.example\nBob Berg,bob@uni.example\n"
     assert "cannot log in" in said(take(twin, "ai101", rows, "--staff=prof"), "warnings")
     take(twin, "vision", "Cy Chen,cy@uni.example\n")
-    made = twin.mountwright("people passwords", vault, f"--into={twin.folder}", "--yes")
+    made = twin.mountwright("people passwords", vault, f"--output={twin.folder}", "--yes")
     assert made["exit"] == 0, made
     apply(twin, vault)
     mailed = Path(made["files"][0]["path"]).read_text("utf-8-sig")

@@ -20,7 +20,7 @@ def test_nothing_goes_before_the_grace_period_or_without_consent(twin, store, sa
 def test_a_purge_removes_folder_quota_homes_and_accounts_for_good(twin, store):
     project = store.check_output(f"xfs_io -c lsproj {FOLDER}").split()[-1]
     done = purge(twin, "bob", "--grace-days=0", "--without-backup", "--with-local-homes")
-    assert (done["exit"], done["purged"], done["waiting"]) == (0, ["bob"], []), done["failures"]
+    assert (done["exit"], done["purged"], done["off"]) == (0, ["bob"], []), done["failures"]
     assert {each["host"] for each in done["checks"] if each["check"] == "purge"} == set(HOSTS)
     report = store.check_output("xfs_quota -x -c 'report -p -n -N -b' /srv/pool").splitlines()
     assert [row[3] for row in map(str.split, report) if row[:1] == [f"#{project}"]] in ([], ["0"])

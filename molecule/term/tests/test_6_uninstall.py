@@ -10,23 +10,23 @@ def printed(text, heading):
 
 
 def test_a_server_alone_and_a_busy_desktop_are_refused(twin, said):
-    assert "would lose its shares" in said(twin.mountwright("uninstall", "store-1"), "errors")
+    assert "would lose its shares" in said(twin.mountwright("uninstall", "store-1", "--yes"), "errors")
     desktop = twin.host("spark-02")
     desktop.check_output("systemd-run --unit=job --uid=prof --working-directory=/shared/people/prof sleep 600")
-    assert "is in use by sleep" in said(twin.mountwright("uninstall", "spark-02"))
+    assert "is in use by sleep" in said(twin.mountwright("uninstall", "spark-02", "--yes"))
     desktop.check_output("systemctl is-active job && systemctl stop job")
 
 
 def test_the_whole_lab_is_uninstalled_and_its_data_mounted_by_hand(twin, store):
     assert twin.as_user("spark-02", "echo thesis >/shared/people/prof/thesis", 20001, 20001).succeeded
-    result = twin.mountwright("uninstall", "clients", "store-1")
+    result = twin.mountwright("uninstall", "clients", "store-1", "--yes")
     assert result["exit"] == 0, result["failures"]
     for name in ("store-1", "spark-02", "spark-03"):
         assert set(twin.host(name).run(LEFT).stdout.split()) <= STAYS
         units = twin.host(name).check_output("systemctl list-units --state=active --plain --full").splitlines()
         # The empty slice of a template's instances lasts until the next boot.
         assert [unit for unit in units if "mountwright" in unit and ".slice" not in unit] == []
-    again = twin.mountwright("uninstall", "clients", "store-1")
+    again = twin.mountwright("uninstall", "clients", "store-1", "--yes")
     assert (again["changes"], again["by_hand"]) == ([], result["by_hand"])
 
     for line in printed(result["by_hand"]["store-1"], "Volumes stay mounted"):

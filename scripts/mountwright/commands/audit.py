@@ -51,7 +51,7 @@ def audit(
     ] = None,
     until: Annotated[str | None, typer.Option("--until", metavar="TIME", help="Up to the end of this.")] = None,
     last: Annotated[
-        int | None, typer.Option("--last", min=1, metavar="N", help="List the last N events. Totals count all.")
+        int | None, typer.Option("--last", "-n", min=1, metavar="N", help="List the last N events. Totals count all.")
     ] = None,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
 ) -> None:

@@ -21,6 +21,7 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.retirement import Leftover, left_on
 from mountwright import options
 from mountwright.answers import require_plan
+from mountwright.commands.confirmation import agrees
 from mountwright.commands.named_hosts import hosts_named
 from mountwright.commands.remote import Reach, finish, flags, reaches_hosts
 from mountwright.output import can_ask, note, say
@@ -119,7 +120,7 @@ def _confirmed(untrusted: Mapping[str, UntrustedKey]) -> dict[str, str]:
     if not untrusted:
         return {}
     _show_keys(untrusted)
-    if not typer.confirm("Does it?", err=True):
+    if not agrees("Does it print the same on each?"):
         return {}
     return {host: key["fingerprint"] for host, key in untrusted.items()}
 

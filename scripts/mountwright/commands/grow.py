@@ -7,8 +7,9 @@ from ansible_collections.mountwright.storage.plugins.module_utils.disks.capacity
 from ansible_collections.mountwright.storage.plugins.module_utils.disks.growth import Progress
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.growing import VARIABLE
 from mountwright import options
+from mountwright.commands.confirmation import confirm, must_ask
 from mountwright.commands.remote import Reach, finish, flags, reaches_hosts, split
-from mountwright.output import FAULT, can_ask, note
+from mountwright.output import note
 from mountwright.results import Outcome
 
 _ROUND_SECONDS = 60
@@ -24,7 +25,7 @@ def grow(
         str | None, typer.Option(metavar="RELEASE", help="Let this kernel reshape, though it is not known to be safe.")
     ] = None,
     no_wait: Annotated[bool, typer.Option("--no-wait", help="Return while md works. Run again to finish.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: options.Yes = False,
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
@@ -34,16 +35,15 @@ def grow(
     reach.pass_on("--trust-kernel", "lab_trust_kernel", [trust_kernel] if trust_kernel else [])
     planned = reach.source.plan()
     host = planned.volume_to_grow(planned.hosts_within(None)).get("host")
-    if not (check or yes) and (reach.as_json or not can_ask()):
-        planned.problems.error("--yes", "nobody can be asked", "See the steps with --check, and then add --yes.")
+    asks = must_ask(planned.problems, yes=yes, check=check, as_json=reach.as_json)
     reach.check(host, "grow", planned)
-    if check or not yes:
+    if check or asks:
         foreseen = _round(reach, host, 0, "--check", *flags({"--diff": diff}))
         if check or not foreseen.ok:
             _finish(foreseen, reach, "Would change")
             return
-        if foreseen.changes and not typer.confirm("A grow cannot be undone. Take these steps?", err=True):
-            raise typer.Exit(FAULT)
+        if foreseen.changes:
+            confirm("Growing a volume cannot be undone. Take these steps?")
     outcome = _round(reach, host, 0, *flags({"--diff": diff}))
     _finish(outcome if no_wait else _follow(reach, host, outcome), reach, "Changes")
 

@@ -6,6 +6,7 @@ import typer
 from ansible_collections.mountwright.storage.plugins.module_utils.core.history import Checkout, PastRun
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import some
 from mountwright.answers import answer
+from mountwright.commands.named_hosts import hosts_named
 from mountwright.commands.remote import Reach, reaches_hosts, summarise
 from mountwright.output import FAULT, note, print_table, say
 
@@ -27,8 +28,10 @@ def history(
     last: Annotated[int, typer.Option("--last", "-n", min=1, metavar="N", help="How many runs of each host.")] = 10,
 ) -> None:
     """Show who changed each host, when, from which commit, and what changed. Changes nothing."""
-    limit = ",".join(hosts or ()) or None
-    reach.check(limit, "status")
+    planned = reach.source.plan()
+    known = [*planned.plan["hosts"], *planned.plan["switches"]]
+    named = hosts_named(planned, hosts, "HOST", known, "server, client or switch", with_retired=True)
+    reach.check(limit := ",".join(named) or None, "status", planned)
     outcome = reach.run("history", limit, f"--extra-vars={json.dumps({'mountwright_last_runs': last})}", quiet=True)
     measured: list[tuple[str, KeptRun]] = outcome.measured
     runs: list[HostRun] = [{"host": host, **run} for host, run in measured]

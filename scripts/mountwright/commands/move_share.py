@@ -1,6 +1,5 @@
 import json
 import re
-import signal
 from typing import Annotated, Any
 
 import typer
@@ -10,8 +9,9 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.changes.moving
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import suggest
 from mountwright import options
 from mountwright.answers import answer, refuse
+from mountwright.commands.confirmation import confirm, must_ask
 from mountwright.commands.remote import Reach, finish, flags, reaches_hosts, summarise
-from mountwright.output import FAULT, can_ask, note, print_table, say
+from mountwright.output import FAULT, note, print_table, say
 from mountwright.results import Outcome
 
 _WEEK_MINUTES = 10080
@@ -35,33 +35,36 @@ def move_share(
     remove_old: Annotated[
         str | None, typer.Option("--remove-old", metavar="NAME", help="Only remove that old copy, for good.")
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: options.Yes = False,
     check: options.Check = False,
+    diff: options.Diff = False,
 ) -> None:
     """Move a share while people work. First give it its new server, volume or type in the inventory."""
     if not re.fullmatch(r"[\w.-]+", share):
         refuse("SHARE", "this is no share's name", "Name it as the inventory does.", reach.as_json, found=share)
+    if list_old and remove_old is not None:
+        refuse("--list-old", "it cannot go with --remove-old", "Choose one.", reach.as_json)
+    arguments = flags({"--check": check, "--diff": diff})
     if list_old or remove_old is not None:
-        _old_copies(reach, share, remove_old, check)
+        _old_copies(reach, share, remove_old, arguments)
         return
     asked = {"share": share, "wait": wait, "max_pause": max_pause, "drop_attributes": drop_attributes}
     reach.source.extra_vars.append(json.dumps({VARIABLE: asked}))
     planned = reach.source.plan()
     if planned.lab and share not in planned.lab.shares:
         planned.problems.error("SHARE", "there is no such share", suggest(share, planned.lab.shares), found=share)
+    asks = must_ask(planned.problems, yes=yes, check=check, as_json=reach.as_json)
     reach.check(None, planned=planned)
-    if not (check or yes):
-        if reach.as_json or not can_ask():
-            refuse("--yes", "nobody can be asked", "See the move with --check, and then add --yes.", reach.as_json)
-        _ask(reach)
-    if check:
-        outcome = reach.run("copy_share", None, "--check")
-    elif not (outcome := reach.run("copy_share" if copy_only else "move_share", None)).ok:
+    if asks:
+        _ask(reach, "Copy it?" if copy_only else "Move it?")
+    outcome = reach.run("copy_share" if check or copy_only else "move_share", None, *arguments)
+    if not (check or outcome.ok):
         _give_back(reach, outcome)
     if not reach.as_json:
         _describe(outcome)
         _show_old_copies(outcome)
-    fields = {"route": _row(outcome, "route").get("route"), "size": _row(outcome, "files") or None}
+    size = _row(outcome, "files")
+    fields = {"route": _row(outcome, "route").get("route"), "size_bytes": size.get("bytes"), "files": size.get("files")}
     finish(outcome, reach, "Would change" if check else "Changes", fields | {"old_copies": _kept(outcome)})
 
 
@@ -79,14 +82,14 @@ def _describe(outcome: Outcome) -> None:
         say("The servers have the share where the inventory does.")
 
 
-def _ask(reach: Reach) -> None:
+def _ask(reach: Reach, question: str) -> None:
     preview = reach.run("copy_share", None, "--check", quiet=True)
     _describe(preview)
     summarise("note", preview.warnings, "yellow")
     summarise("failed", preview.failures, "red")
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # ansible-runner leaves its own
-    if not preview.ok or not typer.confirm("Go on?"):
+    if not preview.ok:
         raise typer.Exit(FAULT)
+    confirm(question)
 
 
 def _give_back(reach: Reach, outcome: Outcome) -> None:
@@ -121,17 +124,17 @@ def _show_old_copies(outcome: Outcome) -> None:
     print_table("Old copies, kept until --remove-old NAME", ["Server", "Name", "Folder"], rows)
 
 
-def _old_copies(reach: Reach, share: str, name: str | None, check: bool) -> None:
+def _old_copies(reach: Reach, share: str, name: str | None, arguments: list[str]) -> None:
     if name is not None and not re.fullmatch(rf"{re.escape(share)}-\d{{8}}T\d{{6}}Z", name):
         refuse("--remove-old", f"this names no old copy of {share}", "See --list-old.", reach.as_json, found=name)
     reach.source.extra_vars.append(json.dumps({VARIABLE: {"share": share, "remove": name or ""}}))
     reach.check("nfs_servers", "verify")
-    outcome = reach.run("old_copies", "nfs_servers", *flags({"--check": check}), quiet=name is None)
+    outcome = reach.run("old_copies", "nfs_servers", *arguments, quiet=name is None)
     if name and outcome.ok and not outcome.changes:
         message = f"No server has an old copy {name}, so nothing was removed."
         outcome.warnings.append({"host": "controller", "message": message})
     if reach.as_json:
-        answer(outcome.verdict() | {"changes": outcome.changes, "old_copies": _kept(outcome)}, reach.problems)
+        answer(outcome.as_json() | {"old_copies": _kept(outcome)}, reach.problems)
     else:
         _show_old_copies(outcome)
         summarise("note", outcome.warnings, "yellow")

@@ -10,15 +10,19 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.load
 from mountwright.commands.remote import split
 
 
-def hosts_named(planned: Planned, typed: list[str] | None, option: str, fit: Sequence[str], kind: str) -> list[str]:
-    """Hosts, groups and Ansible's patterns. Each must match, and a group gives only those of `fit` that are active."""
+def hosts_named(
+    planned: Planned, typed: list[str] | None, option: str, fit: Sequence[str], kind: str, with_retired: bool = False
+) -> list[str]:
+    """Hosts, groups and Ansible's patterns. Each must match, and a group gives only its members that are in `fit`."""
     if not planned.lab or not planned.inventory:
         return []
     inventory, chosen, left_out = planned.inventory, list[str](), set[str]()
     for word in split(typed):
         pattern = word.removeprefix("!")
         matches = _matching(inventory, pattern)
-        usable = [host for host in matches if host in fit and (host == word or not planned.lab.hosts[host].retired)]
+        usable = [host for host in matches if host in fit]
+        if not with_retired:
+            usable = [host for host in usable if host == word or not planned.lab.hosts[host].retired]
         if word.startswith("!") and matches:
             left_out.update(matches)
         elif usable:

@@ -3,9 +3,9 @@ from mountwright.commands.remote import Reach, finish, flags, reaches_hosts
 
 
 @reaches_hosts
-def notify(reach: Reach, check: options.Check = False) -> None:
+def notify(reach: Reach, check: options.Check = False, diff: options.Diff = False) -> None:
     """Send a test message to those who are told of alerts."""
     planned = reach.source.plan()
     server = planned.plan["monitoring"]["server"] if planned.lab and planned.plan["monitoring"] else None
     reach.check(server, "notify", planned)
-    finish(reach.run("notify", server, *flags({"--check": check})), reach, None)
+    finish(reach.run("notify", server, *flags({"--check": check, "--diff": diff})), reach, None)

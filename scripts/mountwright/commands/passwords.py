@@ -47,10 +47,11 @@ def make_passwords(
     also_with_keys: Annotated[
         bool, typer.Option("--also-with-keys", help="Give a first password to people who have an SSH key, too.")
     ] = False,
-    into: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help=f"Where {FOLDER}/ is made, if not in your home.")
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FOLDER", help=f"Where {FOLDER}/ is made, if not in your home."),
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Write without asking.")] = False,
+    yes: options.Yes = False,
     as_json: options.Json = False,
     extra_vars: options.ExtraVars = None,
     vault_ids: options.VaultIds = None,
@@ -77,7 +78,7 @@ def make_passwords(
     mailings: list[Mailing] = []
     try:
         hashes = VaultMapping(_vault_file(planned.inventory, lab.declared.folder), HASHES, vault)
-        store = PasswordStore(hashes, _private_folder(into or Path.home(), planned.inventory, source.sources))
+        store = PasswordStore(hashes, _private_folder(output or Path.home(), planned.inventory, source.sources))
         if store.unfinished.exists():
             with store.opened():
                 mailings += filter(None, [store.finish()])
@@ -153,9 +154,9 @@ def _private_folder(parent: Path, inventory: StrictManager, sources: Sequence[st
         is_beside_file = any(Path(each).is_file() and Path(each).parent.samefile(root) for each in sources)
         for read in (root / "group_vars", root / "host_vars", *(() if is_beside_file else (root,))):
             if folder.is_relative_to(read.resolve()):
-                raise Fault(f"Passwords in {folder} would lie in the inventory. Name another place with --into.")
+                raise Fault(f"Passwords in {folder} would lie in the inventory. Name another place with --output.")
     if not folder.parent.is_dir():
-        raise Fault(f"There is no folder {parent}. Name another place with --into.")
+        raise Fault(f"There is no folder {parent}. Name another place with --output.")
     return folder
 
 

@@ -56,7 +56,7 @@ def import_people(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="The list's encoding, such as windows-1250, if it is misread.")
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Write without asking.")] = False,
+    yes: options.Yes = False,
     as_json: options.Json = False,
     extra_vars: options.ExtraVars = None,
     vault_ids: options.VaultIds = None,
@@ -78,7 +78,7 @@ def import_people(
         refuse(file.name, bad.reason, bad.fix, as_json)
     rules = Rules(
         add_only=add_only,
-        same_people=[user.lower() for user in same_person or ()],
+        same_people=[user.lower() for user in split(same_person)],
         group_numbers=set(lab.people_groups.values()),
         default_quota=max((share.user_quota for share in lab.shares.values() if share.user_quota), default=None),
         group=group,

@@ -13,8 +13,9 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.people import 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.purge import GRACE_DAYS, VARIABLE, order_of
 from mountwright import options
 from mountwright.commands import passwords
+from mountwright.commands.confirmation import confirm, must_ask
 from mountwright.commands.remote import Reach, finish, flags, reaches_hosts, split, summarise
-from mountwright.output import can_ask, note
+from mountwright.output import note
 from mountwright.results import Outcome
 
 
@@ -31,8 +32,9 @@ def purge(
     with_local_homes: Annotated[
         bool, typer.Option("--with-local-homes", help="Remove homes on desktops that hold files. No backup has those.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove without asking.")] = False,
+    yes: options.Yes = False,
     check: options.Check = False,
+    diff: options.Diff = False,
 ) -> None:
     """Remove leavers' folders and accounts for good, after showing what goes."""
     consent = {"grace_days": grace_days, "without_backup": without_backup, "with_local_homes": with_local_homes}
@@ -40,26 +42,23 @@ def purge(
     reach.typed_as |= {f"{VARIABLE}.users": "USER", f"{VARIABLE}.grace_days": "--grace-days"}
     planned = reach.source.plan()
     order = order_of(planned.lab, planned.plan, planned.extra_vars, planned.problems) if planned.lab else None
+    asks = must_ask(planned.problems, yes=yes, check=check, as_json=reach.as_json)
     reach.check(None, "purge", planned)
     assert order, "the check ends the command"
     named = [each["user"] for each in order["request"]["leavers"]]
 
-    is_trial = check or not yes
-    outcome = reach.run("purge", None, *flags({"--check": is_trial}))
-    if outcome.ok and not (check or yes):
-        if not reach.as_json and can_ask():
-            summarise("note", outcome.warnings, "yellow", note)
-            is_trial = not typer.confirm(f"Remove all of this for good, and mark {some(named, 8)} as purged?")
-        if is_trial:
-            note("Nothing was removed. Pass --yes to remove it.", "yellow")
-        else:
-            outcome = reach.run("purge", None)
-    marked = _forget(named, planned, outcome) if outcome.ok and not is_trial else []
+    is_preview = check or asks
+    outcome = reach.run("purge", None, *flags({"--check": is_preview, "--diff": diff}))
+    if asks and outcome.ok:
+        summarise("note", outcome.warnings, "yellow", note)
+        confirm(f"Remove all of this for good, and mark {some(named, 8)} as purged?")
+        outcome, is_preview = reach.run("purge", None), False
+    marked = _forget(named, planned, outcome) if outcome.ok and not is_preview else []
     off = sorted({each["host"] for each in outcome.checks if each["status"] == "off"} & order["shares"].keys())
     if off:
         again = reach.source.command("people", "purge", *named)
         outcome.warnings += [{"host": host, "message": f"It is off. When it is on, run: {again}"} for host in off]
-    finish(outcome, reach, "Would change" if is_trial else "Changes", {"purged": marked, "waiting": off})
+    finish(outcome, reach, "Would change" if is_preview else "Changes", {"purged": marked, "off": off})
 
 
 def _forget(users: list[str], planned: Planned, outcome: Outcome) -> list[str]:

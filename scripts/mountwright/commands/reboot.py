@@ -12,9 +12,10 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.reboot.turns import Row
 from mountwright import options
 from mountwright.answers import answer, require_plan
+from mountwright.commands.confirmation import confirm, must_ask
 from mountwright.commands.named_hosts import hosts_named
-from mountwright.commands.remote import Reach, reaches_hosts, summarise
-from mountwright.output import FAULT, can_ask, print_checks, print_table, say
+from mountwright.commands.remote import Reach, flags, reaches_hosts, summarise
+from mountwright.output import FAULT, print_checks, print_table, say
 from mountwright.results import Outcome
 
 # As playbooks/reboot.yml names them.
@@ -28,7 +29,7 @@ _WAIT_TASK, _REFUSAL_TASK, _OLD_FAULT_TASK = (
 @reaches_hosts
 def reboot(
     reach: Reach,
-    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", help="Hosts or groups. '!HOST' leaves one out.")],
+    hosts: options.Hosts,
     end_jobs: Annotated[
         list[str] | None, typer.Option(metavar="HOST", help="Let this run end the logins and jobs there.")
     ] = None,
@@ -40,8 +41,9 @@ def reboot(
     again_after: Annotated[
         int, typer.Option(min=0, metavar="HOURS", help="Pass over hosts rebooted since then, unless an update waits.")
     ] = 168,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: options.Yes = False,
     check: options.Check = False,
+    diff: options.Diff = False,
 ) -> None:
     """Reboot hosts in a safe order, and verify each. Those that are in use or at risk are refused."""
     planned = reach.source.plan()
@@ -54,20 +56,20 @@ def reboot(
         "lab_again_after": again_after,
     }
     reach.source.extra_vars.append(json.dumps(settings))
+    asks = must_ask(planned.problems, yes=yes, check=check, as_json=reach.as_json)
     if not named:
         require_plan(planned, reach.as_json, "reboot")
     reach.check(",".join(named), "reboot", planned)
 
-    asks = can_ask() and not (yes or check or reach.as_json)
-    outcome = reach.run("reboot", ",".join(named), *(["--check"] if check or asks else []))
+    is_preview = check or asks
+    outcome = reach.run("reboot", ",".join(named), *flags({"--check": is_preview, "--diff": diff}))
     rows: list[Row] = [row for _, row in outcome.measured]
     if not reach.as_json:
         _print_turns(rows, planned.plan)
-    is_preview = check or asks
     if asks and (agreed := [row["host"] for row in rows if row["turn"]]):
-        due = [row["host"] for row in rows if row["turn"] and not row["is_finished"]]
-        if not due or typer.confirm(f"Reboot {some(due, 200)}?", err=True):
-            outcome, is_preview = _run_agreed(reach, agreed, outcome), False
+        if due := [row["host"] for row in rows if row["turn"] and not row["is_finished"]]:
+            confirm(f"Reboot {some(due, 200)}?")
+        outcome, is_preview = _run_agreed(reach, agreed, outcome), False
     _finish(reach, outcome, rows, is_preview)
 
 

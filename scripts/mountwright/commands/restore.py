@@ -41,6 +41,7 @@ def restore(
     ] = None,
     adopt: Annotated[bool, typer.Option("--adopt", help="Restore nothing, and let a held backup go on.")] = False,
     check: options.Check = False,
+    diff: options.Diff = False,
 ) -> None:
     """List snapshots and backups, or bring back a file, a folder or a share, beside the present data."""
     asked = {
@@ -60,10 +61,11 @@ def restore(
     limit = ",".join(order["shares"] if order else ()) or None
     reach.check(limit, "restore", planned)
     is_listing = only_list or (path is None and not adopt)
-    outcome = reach.run("restore", limit, *flags({"--check": check}), quiet=is_listing)
+    outcome = reach.run("restore", limit, *flags({"--check": check, "--diff": diff}), quiet=is_listing)
     points: list[Point] = sorted((row for _, row in outcome.measured), key=lambda each: (each["share"], -each["time"]))
     if reach.as_json:
-        answer(outcome.verdict() | {"points": points, "changes": outcome.changes}, reach.problems)
+        dated = [{**each, "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(each["time"]))} for each in points]
+        answer(outcome.as_json() | {"points": dated}, reach.problems)
     else:
         print_table("What can be restored", ["Share", "Kind", "ID", "Time", "Note"], map(_row, points))
         summarise("note", outcome.warnings, "yellow")

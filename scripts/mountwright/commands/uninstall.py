@@ -1,38 +1,38 @@
-from typing import Annotated
-
-import typer
-
-from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import some, suggest
+from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import some
 from ansible_collections.mountwright.storage.plugins.plugin_utils.inventory.uninstalling import VARIABLE, order_of
 from mountwright import options
-from mountwright.commands.remote import Reach, finish, flags, reaches_hosts, split
-from mountwright.output import say
+from mountwright.commands.confirmation import confirm, must_ask
+from mountwright.commands.named_hosts import hosts_named
+from mountwright.commands.remote import Reach, finish, flags, reaches_hosts, summarise
+from mountwright.output import note, say
 
 
 @reaches_hosts
 def uninstall(
     reach: Reach,
-    names: Annotated[list[str], typer.Argument(metavar="HOST...", help="Servers, clients, or groups of them.")],
+    hosts: options.Hosts,
+    yes: options.Yes = False,
     check: options.Check = False,
+    diff: options.Diff = False,
 ) -> None:
     """Remove our files and services from hosts, and show how to mount their data by hand. All data stays."""
-    planned, hosts = reach.source.plan(), []
-    if lab := planned.lab:
-        for name in split(names):
-            members = [host for host in lab.group(name) or [name] if host in planned.plan["hosts"]]
-            if not members:
-                fix = suggest(name, planned.plan["hosts"])
-                planned.problems.error("HOST", "there is no such server, client or group", fix, found=name)
-            hosts += [host for host in members if host not in hosts]
-        if hosts:
-            order_of(lab, planned.plan, hosts, hosts, planned.problems)
-    reach.pass_on("HOST", VARIABLE, hosts)
-    reach.check(",".join(hosts), "uninstall", planned)
-    outcome = reach.run("uninstall", ",".join(hosts), *flags({"--check": check}))
+    planned = reach.source.plan()
+    named = hosts_named(planned, hosts, "HOST", list(planned.plan["hosts"]), "server or client", with_retired=True)
+    if planned.lab and named:
+        order_of(planned.lab, planned.plan, named, named, planned.problems)
+    reach.pass_on("HOST", VARIABLE, named)
+    asks = must_ask(planned.problems, yes=yes, check=check, as_json=reach.as_json)
+    reach.check(limit := ",".join(named), "uninstall", planned)
+    is_preview = check or asks
+    outcome = reach.run("uninstall", limit, *flags({"--check": is_preview, "--diff": diff}))
+    if asks and outcome.ok:
+        summarise("note", outcome.warnings, "yellow", note)
+        confirm(f"Uninstall Mountwright from {some(named, 200)}?")
+        outcome, is_preview = reach.run("uninstall", limit), False
     by_hand = {host: row["by_hand"] for host, row in outcome.measured if row["by_hand"]}
     if not reach.as_json:
-        _print_instructions(by_hand, check)
-    finish(outcome, reach, "Would change" if check else "Changes", {"by_hand": by_hand})
+        _print_instructions(by_hand, is_preview)
+    finish(outcome, reach, "Would change" if is_preview else "Changes", {"by_hand": by_hand})
 
 
 def _print_instructions(by_hand: dict[str, str], check: bool) -> None:

@@ -67,7 +67,7 @@ def _ask(offers: list[_Offer]) -> list[_Offer]:
     for asked in filter(None, questions):
         note("\n".join(offer.facts for offer in asked), "bold yellow")
         note("At each host's screen, `ssh-keygen -lf /etc/ssh/FILE` must print the same for that file.")
-        if typer.confirm("Does it?", err=True):
+        if typer.confirm("Does it print the same on each?", err=True):
             confirmed += asked
     return confirmed
 
