@@ -9,5 +9,5 @@
   become: true
   become_method: "{{ lookup('mountwright.storage.become_method') }}"
   tasks:
-    - name: Close
+    - name: Stop the copy and close its access
       ansible.builtin.import_tasks: parts/tasks/move_close.yml

@@ -21,7 +21,7 @@
         - name: Copy
           ansible.builtin.import_tasks: parts/tasks/move_copy.yml
 
-        - name: Close
+        - name: Stop the copy and close its access
           ansible.builtin.import_tasks: parts/tasks/move_close.yml
           when: not ansible_check_mode
       rescue:

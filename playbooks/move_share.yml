@@ -18,7 +18,7 @@
   vars:
     route: "{{ mountwright_move.route }}"
   tasks:
-    - name: A switch is not rehearsed
+    - name: Check mode cannot go past the copy
       ansible.builtin.fail:
         msg: Check mode ends here, since all that follows needs the copy. playbooks/copy_share.yml --check shows the move.
       when: ansible_check_mode
@@ -51,7 +51,7 @@
           when: inventory_hostname == route.target.host
           timeout: 900
 
-        - name: Close
+        - name: Stop the copy and close its access
           ansible.builtin.import_tasks: parts/tasks/move_close.yml
       rescue:
         - name: Give the share back
@@ -78,7 +78,7 @@
       ansible.builtin.fail:
         msg: >-
           {{ mountwright_move.server }} does not serve the share yet, so the programs go on waiting.
-          Mend what failed there, and run the same command again.
+          Fix what failed there, and run the same command again.
       when: (mountwright_move.keepers or [mountwright_move.server]) is not subset(ansible_play_hosts + ['BeeGFS'])
       run_once: true
 

@@ -30,10 +30,10 @@
 
         - name: A host stays for those that still need it
           ansible.builtin.fail:
-            msg: It stays, since {{ failed_users | sort | join(', ') }} failed and may still need it. Mend that, and run again.
+            msg: It stays, since {{ failed_users | sort | join(', ') }} failed and may still need it. Fix that, and run again.
           when: failed_users | length > 0
 
-        - name: Our files and services are gone
+        - name: Mountwright's files and services are gone
           mountwright.storage.uninstall:
             step: remove
           register: mountwright_uninstalled

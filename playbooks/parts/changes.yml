@@ -33,11 +33,11 @@
       ansible.builtin.meta: end_host
       when: mountwright_changes.questions | length == 0 and inventory_hostname not in mountwright_changes.former_servers
 
-    - name: Ask the hosts, and have clients let go
+    - name: Find who uses the mounts that change, and unmount idle ones
       ansible.builtin.include_tasks: tasks/let_go.yml
       when: mountwright_changes.questions | length > 0
 
-    - name: A former NFS server exports nothing of ours
+    - name: A former NFS server no longer exports the shares
       mountwright.storage.shares_in_use:
         unexport: true
       when: inventory_hostname in mountwright_changes.former_servers

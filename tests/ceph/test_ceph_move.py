@@ -68,7 +68,7 @@ def test_a_share_cannot_leave_cephfs_this_way():
     surveys["store"] |= {"served": [], "planned": {OLD: folder(OLD, 0)}}
     served = [{"share": "work", "path": NEW, "clients": {}}]
     surveys["ceph-1"] |= {"served": served, "folders": {NEW: folder(NEW, 7)}, "cephfs_users": {}}
-    with pytest.raises(Fault, match=r"of CephFS, and can leave only an NFS server of ours\. Copy it with"):
+    with pytest.raises(Fault, match=r"of CephFS, and can leave only the lab's NFS servers\. Copy it with"):
         decision(surveys, ON_NFS)
 
 

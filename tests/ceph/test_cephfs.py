@@ -355,7 +355,7 @@ def test_a_share_is_left_behind_by_name_once_nobody_uses_it_and_comes_back_whole
     lab.on("spark-01")
     shutil.rmtree(job)
     assert "mounted by spark-02" in refusal(lab, plan, limit=[MONITOR, "spark-01"], **consent)
-    assert "takes servers and clients together" in refusal(lab, plan, tags=["shares"], **consent)
+    assert "on servers and clients together" in refusal(lab, plan, tags=["shares"], **consent)
     lab.apply(plan, **consent)
     assert (lab.apply(plan), "team" in lab.caps("spark-01")["mds"]) == ([], False)
     lab.apply(planned())

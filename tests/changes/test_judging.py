@@ -74,7 +74,7 @@ def test_a_second_run_changes_nothing_and_asks_nobody(lab):
             "`path: /srv/pool/work`",
         ),
         ({"lab_shares/work": {"source": "nas.test:/work", "mount": "/shared/work"}}, "cannot compare"),
-        ({"lab_shares/work/path": "/srv/pool/work/run-1"}, "is no whole copy: 'run-1/log' is missing"),
+        ({"lab_shares/work/path": "/srv/pool/work/run-1"}, "is not a complete copy: 'run-1/log' is missing"),
     ],
 )
 def test_files_are_not_stranded(lab, changes, line):

@@ -28,7 +28,7 @@ def unmounted(changes):
 def test_a_job_outlives_the_gain_and_the_loss_of_a_link(lab):
     lab.on("spark-01").process("train", cwd="/shared/work")
     assert unmounted(lab.apply(plan(TRUNKED))) == []
-    assert "takes servers and clients together" in failure_of(lab.apply, plan(), tags=("shares",))
+    assert "on servers and clients together" in failure_of(lab.apply, plan(), tags=("shares",))
     assert unmounted(lab.apply(plan())) == []
 
 

@@ -108,7 +108,7 @@ def test_a_first_run_is_foretold_although_tang_is_not_up_yet(host, clevis):
 
 
 def test_a_first_binding_needs_the_host_of_tang_in_the_run(host, clevis):
-    with pytest.raises(Fault, match="which this run lacks"):
+    with pytest.raises(Fault, match="which is not in this run"):
         clevis.role(Run(), with_tang_host=False)
     assert verdict()[0] == "fault"
     clevis.role(Run())

@@ -22,7 +22,7 @@ USUAL = {"enp1s0f0np0": 100_000}
         ("clustered on the second port", USUAL, "ok", "none of the known traps"),
         ("clustered on the storage port", USUAL, "fault", "has taken the storage port"),
         ("clustered on the other netdev", USUAL, "warning", "shares that cable"),
-        ("after NVIDIA Sync", USUAL, "fault", "set our netplan file aside"),
+        ("after NVIDIA Sync", USUAL, "fault", "disabled Mountwright's netplan file"),
         ("with OFED", USUAL, "fault", "mlnx-nfsrdma-dkms"),
         ("with OFED and its NFS module", USUAL, "ok", "none of the known traps"),
         ("upgraded", USUAL, "warning", "kho=off"),

@@ -173,7 +173,7 @@ def test_what_cannot_be_done_is_refused(host, shelf, level, wanted, words):
         (lambda shelf: shelf.show(**{f"dev-{shelf.at(A).node}/bad_blocks": "8 8"}), "bad blocks"),
         (lambda shelf: setattr(shelf, "headroom", 2**20), "would not start again after a reboot"),
         (lambda shelf: shelf.set_size(shelf.at(E), GIB // 2), "too small"),
-        (lambda shelf: shelf.unmount("/srv/pool"), "only while it is in use"),
+        (lambda shelf: shelf.unmount("/srv/pool"), "must be mounted to be grown"),
     ],
 )
 def test_a_volume_that_is_not_ready_is_refused(host, shelf, spoil, words):

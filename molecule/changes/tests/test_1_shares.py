@@ -68,7 +68,7 @@ def test_a_job_stops_a_move_or_a_removal_and_goes_on(twin, apply, store, job, sa
 
 def test_a_whole_copy_lets_an_idle_share_move(twin, apply, store, job, said):
     job.stop()
-    assert "is no whole copy" in said(apply(share("work", volume="other")))
+    assert "is not a complete copy" in said(apply(share("work", volume="other")))
     store.check_output("cp -a /srv/pool/work/. /srv/other/work")
     moved = apply(share("work", volume="other"), SHARES)
     assert moved["exit"] == 0, moved["failures"]

@@ -35,10 +35,10 @@
         storage_links_list: "{{ mountwright_lab.plan.hosts[inventory_hostname].links }}"
       when: mountwright_survey.survey is defined or preflight_machine.survey is defined
 
-- name: All clients let go, or none does
+- name: All clients unmount, or none does
   when: mountwright_verdict.releases | length > 0
   block:
-    - name: Clients let go of the mounts that change
+    - name: Clients unmount the shares that change
       mountwright.storage.shares_in_use:
         release: "{{ mountwright_verdict.releases[inventory_hostname] }}"
         # Longer than the next task may take.
@@ -62,7 +62,7 @@
       any_errors_fatal: true
       register: mountwright_last_word
 
-    - name: Clients take their mounts back
+    - name: Clients mount their shares again
       mountwright.storage.shares_in_use:
         take_back: "{{ mountwright_verdict.releases[inventory_hostname] }}"
       when: mountwright_last_word.refusal | length > 0 and inventory_hostname in mountwright_verdict.releases

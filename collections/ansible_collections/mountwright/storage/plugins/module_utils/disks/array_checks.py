@@ -35,4 +35,4 @@ def _differences(name: str, volume: Filesystem, array: Array) -> Iterator[Verdic
         fix = "Run site.yml for a new disk, and replace-disk with the successor of a failed one."
         yield "warning", f"{waiting}, and lacks {', '.join(lacking)}. {fix}"
     if unlisted := [node for node in array.idle if node not in paths]:
-        yield "warning", f"{', '.join(unlisted)} waits in {array.device}, and is not in `spares`. Run site.yml."
+        yield "warning", f"{', '.join(unlisted)} is a spare in {array.device}, and is not in `spares`. Run site.yml."

@@ -60,7 +60,7 @@ class ArrayGrowth:
         array = self.array
         status, detail = arrays.health(array)
         if status == "fault":
-            raise Fault(f"Volume {self.name} is not grown while its array is unsound. {detail}")
+            raise Fault(f"Volume {self.name} cannot be grown while its array has a fault. {detail}")
         self._require_shape()
         if (self.changes_disks or self.enlarges) and not self.is_under_way and array.action != "idle":
             raise Fault(

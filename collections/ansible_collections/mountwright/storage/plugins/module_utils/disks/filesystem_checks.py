@@ -33,7 +33,7 @@ def filesystem(name: str, volume: Volume | Drive) -> Verdict:
 
 def _effect_of_absence(volume: Volume | Drive) -> str:
     if "slot" not in volume:
-        return "what it serves is withheld"
+        return "its data is not served"
     if volume.get("expendable"):
         return f"the files of {volume['device'] or 'its disk'} are out of reach"
     return "MinIO lacks this drive"

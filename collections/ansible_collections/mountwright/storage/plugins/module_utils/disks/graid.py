@@ -62,7 +62,7 @@ def _judge(group: int, state: str | None) -> Verdict:
     if word == "OPTIMAL" and "!" not in state:
         return "ok", said
     if word == "OPTIMAL":
-        return "warning", f"{said}, and so marked for attention. See `graidctl describe drive_group {group}`."
+        return "warning", f"{said}, where `!` asks for attention. See `graidctl describe drive_group {group}`."
     if word in _SYNCING:
         return "warning", f"{said}: it is usable, but its parity is not in sync yet."
     if word == "TRANSFORMING":

@@ -82,7 +82,7 @@ class _Growth:
         mount = mounted_at(self.volume["mount"])
         first = "Run site.yml first, with the disks that the volume has now."
         if status == "fault" or not mount:
-            raise Fault(f"Volume {self.name} grows only while it is in use. {detail} {first}")
+            raise Fault(f"Volume {self.name} must be mounted to be grown. {detail} {first}")
         if Path(mount.source).resolve() != Path(self.mapping or self.device).resolve():
             raise Fault(f"Volume {self.name} does not lie on the disks that the inventory lists. {first}")
         return mount

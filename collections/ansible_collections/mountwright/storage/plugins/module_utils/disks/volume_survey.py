@@ -235,7 +235,7 @@ def needs_format(survey: Survey, array: Disk, array_uuid: str) -> bool:
     found = array.contents if array.signatures else "no recognisable filesystem"
     if awaited:
         raise Fault(
-            f"The making of volume {survey.name} was interrupted, and its array ({array.path}) holds {found}, which "
+            f"The creation of volume {survey.name} was interrupted, and its array ({array.path}) holds {found}, which "
             "may be what is left of its disks' former contents. To format it, name each disk with --erase."
         )
     raise Fault(
@@ -285,7 +285,7 @@ def _require_same_encryption(survey: Survey, found: Disk) -> None:
     move = (
         "To change it, replace the drives one at a time"
         if survey.is_drive
-        else "To move the data, add a volume on other disks, copy the shares there and point them at it"
+        else "To move the data, add a volume on other disks, and move the shares there with `mountwright move-share`"
     )
     close = f", run `{command}`" if (command := luks.how_to_close(found.node)) else ""
     raise WrongSetting(

@@ -92,5 +92,5 @@ def binding_change(volume: str, pin: Pin) -> str:
 
 def _unknown_key(pin: Pin) -> str | None:
     if pin.kind == "tang" and not pin.thumbprint:
-        return "its key is trusted only when read from its host, which this run lacks. Run again with that host."
+        return "its thumbprint must be read from the Tang host, which is not in this run. Run again with that host."
     return None

@@ -83,7 +83,11 @@ def _netplan_files(interfaces: dict[str, int | None], root: Path) -> Iterator[Fi
                 yield path.name, "warning", f"NVIDIA's clustering set-up uses {what}. Use the second port for it."
     for path in root.glob(f"etc/netplan/{netplan.OWN_FILE.name}.sync-disabled-*"):
         if not path.with_name(netplan.OWN_FILE.name).exists():
-            yield path.name, "fault", "NVIDIA Sync has set our netplan file aside. Run site.yml to write it again."
+            yield (
+                path.name,
+                "fault",
+                "NVIDIA Sync has disabled Mountwright's netplan file. Run site.yml to write it again.",
+            )
 
 
 def _software(uses_rdma: bool, root: Path) -> Iterator[Finding]:

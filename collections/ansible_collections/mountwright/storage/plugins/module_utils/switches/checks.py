@@ -64,7 +64,7 @@ def _rows(switch: Driver, plan: Switch, state: State, awaited: set[Place]) -> It
     if not switch.is_saved(state):
         yield "saved", "configuration", "fault", "A reboot would lose changes. Run site.yml."
     else:
-        yield "saved", "configuration", "ok", "no change of ours is unsaved"
+        yield "saved", "configuration", "ok", "Mountwright's changes are saved"
 
 
 def _drift(change: Change) -> str:

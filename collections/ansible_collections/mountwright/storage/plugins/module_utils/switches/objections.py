@@ -64,8 +64,8 @@ def _harms(plan: Switch, change: Change) -> Iterator[str]:
     if before.link_speed and (before.speed, before.fec) != (after.speed, after.fec):
         yield "has a live link, which a new speed or FEC would interrupt"
     if foreign & after.vlans and after.mtu < before.mtu:
-        yield f"carries others' VLANs, and its MTU would drop from {before.mtu} to {after.mtu}"
+        yield f"carries VLANs outside the inventory, and its MTU would drop from {before.mtu} to {after.mtu}"
     if foreign & after.vlans and change.turns_lossless and "PORT_QOS_MAP" in before.mentioned_in:
-        yield "carries others' VLANs, and its QoS settings would be replaced"
+        yield "carries VLANs outside the inventory, and its QoS settings would be replaced"
     if foreign & after.vlans and after.enabled and not before.enabled:
-        yield "is shut down, and would come up with others' VLANs on it"
+        yield "is shut down, and would come up with VLANs that are outside the inventory"

@@ -75,7 +75,7 @@ def _keep_copies(run: Run, configs: list[Config]) -> None:
             replace(each.copy, each.text, 0o600)
 
     if configs and (INSTRUCTIONS.exists() or any(read(each.copy) != each.text for each in configs)):
-        run.do(f"copy our config files to {COPIES}", keep)
+        run.do(f"copy Mountwright's config files to {COPIES}", keep)
 
 
 def _unit_patterns(configs: list[Config]) -> list[str]:
@@ -138,7 +138,7 @@ def _reload(run: Run, known: list[Config]) -> None:
         run.command("reload sshd, which ends no session", "systemctl", "try-reload-or-restart", "ssh.service")
     if any(each.path == exports.DROP_IN for each in known):
         if exports.paths_of_others():
-            run.do("stop exporting our shares", partial(execute, "exportfs", "-ra", seconds=120, check=False))
+            run.do("stop exporting the shares", partial(execute, "exportfs", "-ra", seconds=120, check=False))
         else:
             run.command(f"stop and disable {nfsd.SERVICE}", "systemctl", "disable", "--now", nfsd.SERVICE, seconds=300)
 
@@ -148,7 +148,7 @@ def _verdict(removed: list[Config]) -> Verdict:
     shares = share_paths(removed)
     if left := [*map(str, paths), *_running(removed), *sorted(automounts.armed(shares)), *_exported(removed)]:
         return "fault", f"{for_some('These are still there:', left)}. Run uninstall again."
-    return "ok", "none of our services runs, and our files are gone"
+    return "ok", "Mountwright's services are stopped, and its files are gone"
 
 
 def _exported(removed: list[Config]) -> list[str]:

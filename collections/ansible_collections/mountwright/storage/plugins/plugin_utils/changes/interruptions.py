@@ -100,7 +100,7 @@ def objections(scene: Scene, found: list[Interruption]) -> Iterator[str]:
             )
     if partial := sorted({each.mount["share"] for each in found if not each.steps.issubset(scene.steps)}):
         fix = "Run site.yml first, or undo it" if scene.is_retiring else "Run it without --tags or --skip-tags"
-        yield f"The change to {some(partial)} takes servers and clients together. {fix}."
+        yield f"The change to {some(partial)} must be made on servers and clients together. {fix}."
     yield from _beegfs_in_the_way(scene)
     yield from _cephfs_in_the_way(scene)
     yield from _absent_from_cephfs(scene)
@@ -137,7 +137,7 @@ def _absent_from_cephfs(scene: Scene) -> Iterator[str]:
             ]:
                 yield (
                     f"Share {share} is mounted by {some(absent)}, which this run does not reach. Add that to --limit, "
-                    "or mend its login. If it was just switched off, wait five minutes."
+                    "or fix the SSH login to it. If it was just switched off, wait five minutes."
                 )
 
 
@@ -160,7 +160,7 @@ def _absent_clients(scene: Scene) -> Iterator[str]:
             if host or unasked:
                 yield (
                     f"{host or address} has shares of {server} mounted that this change would cut off, and is not in "
-                    "this run to be asked. Add it to --limit, mend its login, or list it with `lab_state: retired`. "
+                    "this run. Add it to --limit, fix the SSH login to it, or list it with `lab_state: retired`. "
                     "If it was just switched off, wait two minutes."
                 )
             elif has_files_open:
@@ -193,7 +193,7 @@ def _absent_servers(scene: Scene) -> Iterator[str]:
             if scene.finds_files(host, mount) is not None:
                 yield (
                     f"{host}: the change to {mount['path']} needs {some(servers)}, which has not made it and is not "
-                    "in this run. Add it to --limit, or mend what keeps it out."
+                    "in this run. Add it to --limit, or fix the failure that took it out of the run."
                 )
 
 

@@ -61,7 +61,7 @@ class Decision:
 def decide(scene: Scene, request: Request) -> Decision:
     share, hosts = request.share, scene.plan["hosts"]
     if absent := [name for name, host in hosts.items() if host["nfs_server"] and name not in scene.surveys]:
-        raise Fault(f"A move needs every NFS server in the run, and lacks {some(absent)}. Mend what keeps it out.")
+        raise Fault(f"A move needs every NFS server in the run, and lacks {some(absent)}. Fix that, and run again.")
     new = next((each for each in planned_places(scene) if each.share == share), None)
     if not new or new.server not in (*hosts, *CLUSTERS.values()):
         raise Fault(f"The inventory has no share {share} on a server of its own. Give it its new place there first.")
@@ -79,7 +79,7 @@ def decide(scene: Scene, request: Request) -> Decision:
         return Decision(None, False, {}, new_mounts, new.server, keepers)
     old = own[0]
     if len(own) > 1 or old.server not in scene.surveys or old.seen_from != old.server:
-        raise Fault(f"Share {share} is at {some(map(str, own))}, and can leave only an NFS server of ours. {_BY_HAND}")
+        raise Fault(f"Share {share} is at {some(map(str, own))}, and can leave only the lab's NFS servers. {_BY_HAND}")
     if old.folder is None:
         raise Fault(f"The volume of {old} is not mounted. Mount or unlock it first.")
     if not old.folder["inode"] and not (new.folder and new.folder["inode"]):

@@ -108,7 +108,7 @@ def _flaw(scene: Scene, old: Place, new: Place) -> str | None:
     except Fault as fault:
         return f"could not be compared with it ({fault})"
     flaw = flaw_of_copy(original, copy)
-    return flaw and f"is no whole copy: {flaw}"
+    return flaw and f"is not a complete copy: {flaw}"
 
 
 def _way_to_move(scene: Scene, old: Place, new: Place) -> str:

@@ -118,7 +118,12 @@ class ShareCheck:
             )
         for key in ("source", "owner", "group", "mode", "writers", "model_library"):
             if value := getattr(share, key):
-                self.refuse(key, "a per-user share is ours to serve, and each folder is private", "Remove it.", value)
+                self.refuse(
+                    key,
+                    "Mountwright serves a per-user share itself, and keeps each folder private",
+                    "Remove it.",
+                    value,
+                )
         if "access" in share.model_fields_set and share.access == "read-only":
             self.refuse("access", "people write to their own folders", "Remove it.", share.access)
 

@@ -136,8 +136,8 @@ def fence(run: Run, route: Route, handed: Handed) -> Handed:
     """Only the live export goes, so that the timer, a reboot or any run gives the share back."""
     path, clients = route["source"]["path"], _clients(route)
     raise_all(
-        f"{address} is connected to this server and may be using {path}, but is not in this run to be paused. Mend "
-        "its login, or unmount there. If it was just switched off, wait two minutes."
+        f"{address} is connected to this server and may be using {path}, but is not in this run to be paused. Fix "
+        "the SSH login to it, or unmount there. If it was just switched off, wait two minutes."
         for address in sorted(nfs_sessions.connected())
         if address not in route["asked"] and _is_among(address, clients)
     )

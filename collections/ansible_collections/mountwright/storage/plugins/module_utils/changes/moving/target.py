@@ -56,7 +56,10 @@ def prepare(run: Run, route: Route, handed: Handed) -> Handed:
         return {}
     copying.stop()
     if is_ours:
-        run.do(f"set {path} aside again, since the share did not switch", partial(os.rename, path, draft(route)))
+        run.do(
+            f"take {path} back as the unfinished copy, since the last move was cut short",
+            partial(os.rename, path, draft(route)),
+        )
     for folder in (workshop(route).parent, workshop(route)):
         folder.mkdir(mode=0o700, exist_ok=True)
     if not draft(route).exists():

@@ -111,7 +111,7 @@ class Watcher:
             fix = "Check its cable, or give both links their `speed`"
             return f"at {format_speed(speed)} it would hold back the first link's {format_speed(needed)}. {fix}"
         if foreign := _not_of_shares(mounts):
-            return f"{foreign[0].path} is not of our shares, and its export may give this link other rights"
+            return f"{foreign[0].path} is not a share of the inventory, and may be exported differently to this link"
         connected = {each.address for each in transports if each.is_connected}
         # Pings pass where RDMA does not, so a link that has lost its connections must prove itself again.
         return self._refusal(link["server"], mounts, is_suspect=bool(connected) and link["server"] not in connected)

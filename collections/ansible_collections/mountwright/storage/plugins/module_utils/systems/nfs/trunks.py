@@ -78,7 +78,7 @@ def converge(run: Run, trunks: list[Trunk], staged: bool) -> None:
 def _remove(files: OwnedFiles, unit: Path) -> None:
     if not files.owns(unit) and not _PROGRAM.exists():
         return
-    trunk_service.stop(files.run, "for a single link")
+    trunk_service.stop(files.run, "because no server has several links")
     systemd.disable(files.run, SERVICE, _TARGET)
     if files.remove(unit):
         systemd.reload(files.run)

@@ -108,7 +108,7 @@ class MountPlanner:
         for link in self.links[host.name]:
             if routes and (network := link.declared.other_half) and network in self.lab.networks.keys() - used:
                 reason = "no NFS mount uses the other half"
-                fix = f"It needs a server of ours with a link as fast on {network}, `sys` shares, and `trunk` left on."
+                fix = f"That needs a server with as fast a link on {network}, no Kerberos share, and `trunk` left on."
                 self.problems.warn(f"{link.path}.other_half", reason, fix, found=network, host=host.name)
 
     def _check_overrides(self, host: Host) -> None:

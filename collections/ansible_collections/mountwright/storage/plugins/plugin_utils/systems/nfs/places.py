@@ -31,7 +31,7 @@ def _own_place(check: ShareCheck, volumes: Volumes) -> Place | None:
     share = check.share
     for key in ("server", "volume"):
         if not check.given(key):
-            check.refuse(key, "the share has no place", "Give `server` and `volume`, or `source`.")
+            check.refuse(key, "the share does not say where it is stored", "Give `server` and `volume`, or `source`.")
     if share.server is None or share.volume is None:
         return None
     if share.server not in check.lab.group("nfs_servers"):
