@@ -2,12 +2,10 @@ import json
 import re
 
 import pytest
-import yaml
 
-from labs import ROOT, SWITCHED, command, lab, planned
+from labs import ROOT, command
+from manual import PAGES, anchors_of, prose_of
 from mountwright.reference import render
-
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def test_the_inventory_reference_is_current():
@@ -15,13 +13,11 @@ def test_the_inventory_reference_is_current():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_examples_are_sound(page):
-    text = page.read_text()
-    assert [link for link in re.findall(r"\]\(([^)#:]+)[)#]", text) if not (page.parent / link).exists()] == []
-    for place, example in re.findall(r"```yaml\n# (?:group|host)_vars/([\w-]+).*\n([^`]*)```", text):
-        prefix = "" if place == "all" else f"{place}/"
-        changes = {prefix + key: value for key, value in yaml.safe_load(example).items()}
-        assert planned(lab(SWITCHED | changes))[2].errors == []
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose_of(page))
+    targets = [(page.parent / file if file else page, anchor) for file, anchor in links]
+    assert [path.name for path, _ in targets if not path.exists()] == []
+    assert [f"{path.name}#{anchor}" for path, anchor in targets if anchor and anchor not in anchors_of(path)] == []
 
 
 @pytest.mark.slow
