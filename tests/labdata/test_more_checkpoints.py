@@ -13,6 +13,8 @@ import pytest
 from labdata_runs import contents_of, plant
 from mountwright.labdata import cli, files
 from mountwright.labdata.checkpoints.latest import latest as find_latest
+from mountwright.labdata.checkpoints.pool import Pool
+from mountwright.labdata.checkpoints.to_store import make_room
 from mountwright.labdata.failures import Failure
 from mountwright.labdata.places import Folder
 
@@ -21,6 +23,7 @@ SECOND = {"__1_0.distcp": TORCH["__1_0.distcp"]}
 FIRST = {name: TORCH[name] for name in ("__0_0.distcp", ".metadata")}
 STALE = {name: bytes(len(content)) for name, content in SECOND.items()}
 MARK = {".complete": b""}
+REPLICA = {"all": b"1"}
 ALONE = ["--wait=1s", "--attempt=1", "--hosts=1"]
 
 
@@ -146,16 +149,22 @@ def test_no_save_outlasts_a_reboot(monkeypatch):
     assert latest() == ""
 
 
-def confirm_a_late_part(first, late):
-    """Both are in the pool, and only the late host still has its own."""
+def start_a_job():
     job = ["--attempt=1", "--hosts=2"]
-    for host, contents, seconds in (("a", first, -60), ("b", late, -30)):
+    for host in "ab":
         Path(host).mkdir()
         drain(host, options=[*job, "--starting"])
-        time.sleep(0.02)  # the clock of files lags by a tick
+    time.sleep(0.02)  # the clock of files lags by a tick
+    files.remove_tree(Path("pool"))  # what the hosts said at their start would pass for later than backdated files
+    return job
+
+
+def confirm_a_late_part(first, late, clock=0):
+    """Both are in the pool, and only the late host still has its own."""
+    job = start_a_job()
+    for host, contents, seconds in (("a", first, clock - 60), ("b", late, clock - 30)):
         save(f"{host}/step-1", contents, seconds)
         save(f"{host}/step-1", MARK, seconds + 0.5)  # in a later tick than the data
-    files.remove_tree(Path("pool"))  # what the hosts said at their start would pass for later than these files
     drain("a", "b", "a", options=job)
     assert (contents_of(Path(latest())), visible("a"), visible("b")) == (first | late | MARK, [], ["step-1"])
     return job
@@ -181,6 +190,72 @@ def test_a_later_save_is_not_taken_for_the_late_part_before_it(late, again, seco
     save("b/step-1", again, seconds)
     drain("b", options=job)
     assert visible("b") == ["step-1"]
+
+
+def test_a_later_save_is_not_taken_for_a_late_part_that_added_nothing():
+    job = confirm_a_late_part(REPLICA, REPLICA)
+    save("b/step-1", REPLICA | MARK)
+    save("a/step-1", {"new": b"2"} | MARK)
+    drain(*"baba", options=job)
+    assert contents_of(latest()) == {"new": b"2"} | REPLICA | MARK
+
+
+def test_a_late_part_is_known_again_after_its_save_has_gone_to_the_store():
+    job = confirm_a_late_part(REPLICA, REPLICA)
+    Path("store").mkdir()
+    assert make_room(Pool(Path("pool")), Folder(Path("store")), 0, time.time())
+    drain("b", options=job)
+    assert (visible("b"), visible("store"), visible("pool/.labdata/incoming")) == ([], ["step-1"], [])
+
+
+def test_a_late_part_is_known_again_though_the_pools_clock_is_behind(monkeypatch):
+    monkeypatch.setattr(files, "born_ns", lambda _: None)
+    drain("b", options=confirm_a_late_part({"left": b"1"}, {"right": b"2"}, clock=600))
+    assert (visible("b"), visible("pool/.labdata/incoming")) == ([], [])
+
+
+def test_a_late_part_is_known_again_with_a_log_that_came_later():
+    job = confirm_a_late_part({"left": b"1"}, {"right": b"2"})
+    save("b/step-1", {"eval.log": b"0.3"})
+    drain("b", options=job)
+    assert (visible("b"), visible("pool/.labdata/incoming")) == ([], [])
+    assert contents_of(latest()) == {"left": b"1", "right": b"2", "eval.log": b"0.3"} | MARK
+
+
+def test_a_late_part_does_not_answer_for_the_next_save_of_its_name():
+    job = confirm_a_late_part(REPLICA, REPLICA)
+    save("a/step-1", {"new": b"2"} | MARK)
+    drain(*"aba", options=job)
+    assert (contents_of(latest()), visible("b")) == (REPLICA | MARK, [])
+
+
+@pytest.mark.parametrize(
+    ("first", "late", "again"),
+    [({"left": b"1"}, {"right": b"1"}, {"left": b"2"}), (FIRST, SECOND, FIRST | {"extra": b"2"})],
+    ids=["parts", "torch"],
+)
+def test_a_part_that_was_never_confirmed_does_not_complete_the_next_save_of_its_name(first, late, again):
+    job = start_a_job()
+    save("a/step-1", first | MARK, -60)
+    save("b/step-1", late | MARK, -30)
+    drain("a", "b", options=job)
+    files.remove_tree(Path("a/step-1"))
+    save("a/step-1", again | MARK)
+    drain(*"aba", options=job)
+    assert (latest(), visible("b")) == ("", ["step-1"])
+
+
+def test_a_part_that_overwrote_another_unseen_does_not_complete_the_save_before_it():
+    job = start_a_job()
+    save("a/step-1", {"left": b"1"} | MARK, 1)
+    save("b/step-1", {"right": b"1"} | MARK, 1)
+    drain("a", options=job)
+    save("a/step-1", {"left": b"2"} | MARK, 60)
+    save("b/step-1", {"right": b"2"} | MARK, 60)
+    drain("b", options=job)
+    assert latest() == ""
+    drain(*"abab", options=job)
+    assert (contents_of(latest()), visible("a"), visible("b")) == ({"left": b"2", "right": b"2"} | MARK, [], [])
 
 
 def test_a_late_host_joins_the_save_that_it_wrote_and_not_a_later_one_of_that_name():

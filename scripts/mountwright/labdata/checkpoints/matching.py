@@ -95,10 +95,21 @@ class Matcher:
     def _is_of_this_job(self, save: Save) -> bool:
         return bool(self.attempt.id) and save.attempt == self.attempt.id
 
-    def _may_be_confirmed(self, held: Held) -> bool:
-        """Within one attempt, only a later save of the same name could be mistaken for it, and its lead sees that."""
-        is_newest = held is self._of_others[0]
-        return self._is_of_this_job(held.save) and bool(self.attempt.since and held.lacking) and is_newest
+    def _may_be_confirmed(self, held: Held, has_early_files: bool = False) -> bool:
+        """Within one attempt, only another save of the same name could be mistaken for it.
+
+        Its lead sees a later one. Nobody could see that an early part is left from an earlier one.
+        """
+        newest, *earlier = self._of_others
+        is_early = has_early_files or self._local.ended_at < held.save.begun_at - SKEW_SECONDS
+        if is_early and any(self._is_of_this_job(each.save) for each in earlier):
+            return False
+        return self._is_of_this_job(held.save) and bool(self.attempt.since and held.lacking) and held is newest
+
+    def _may_be_of_a_later_save(self, held: Held) -> bool:
+        """A folder that is overwritten keeps its birth time, so it overlaps each earlier save of its name too."""
+        written = [self.reading.files[name].modified_ns / 1e9 for name in self._data(self.reading.files)]
+        return max(written, default=0) > held.save.ended_at + SKEW_SECONDS and self._may_be_confirmed(held)
 
     def _overlaps(self, save: Save) -> bool:
         has_begun = self.reading.begun_at <= save.ended_at + SKEW_SECONDS
@@ -118,7 +129,7 @@ class Matcher:
         if not is_one_job and (own <= theirs or theirs <= own):
             return None
         if self._overlaps(save) and (is_one_job or own.isdisjoint(theirs)):
-            return Match(held)
+            return Match(held, is_doubted=self._may_be_of_a_later_save(held))
         if self._may_be_confirmed(held) and self.host not in held.hosts("answered") - held.hosts("doubted"):
             return Match(held, is_doubted=True)
         if is_one_job or save.awaited or self._was_joined(held):
@@ -156,8 +167,10 @@ class Matcher:
             if self._data(reading.files) <= self._data(save.expected.keys() - set(save.awaited)) and save.hosts <= 1:
                 return None
             if self._overlaps(save):
+                if reading.is_marked:
+                    return Match(held, is_doubted=self._may_be_of_a_later_save(held))
                 why = NotWhole(f"another host has marked its part, and this one has no {reading.marker}")
-                return Match(held, objection=None if reading.is_marked else why)
+                return Match(held, objection=why)
             if reading.is_marked and self._may_be_confirmed(held):
                 return Match(held, is_doubted=True)
             raise Mismatch(f"it was not written while the pool's {save.name} was")
@@ -174,7 +187,7 @@ class Matcher:
             raise Mismatch(f"{some(short)} is shorter than it should be")
         early = [name for name in own if files[name].modified_ns / 1e9 < save.begun_at - SKEW_SECONDS]
         late = [name for name in own if files[name].modified_ns / 1e9 > save.ended_at + SKEW_SECONDS]
-        if (early or late) and self._may_be_confirmed(held):
+        if (early or late) and self._may_be_confirmed(held, has_early_files=bool(early)):
             return Match(held, is_doubted=True)
         if late:
             # Only torch's lead waits for all ranks before it ends.

@@ -62,6 +62,14 @@ class Held:
         self.manifest.details[state] = sorted(self.hosts(state) | {host} if is_so else self.hosts(state) - {host})
 
     @property
+    def parts(self) -> set[str]:
+        """The IDs of those that have joined it. The entries cannot tell: a file of two hosts has the first's time."""
+        return set(self.manifest.details.get("parts", ()))
+
+    def add_part(self, part: str) -> None:
+        self.manifest.details["parts"] = sorted(self.parts | {part})
+
+    @property
     def lacking(self) -> str | None:
         """Why it is not whole."""
         if missing := sorted(self.save.expected.keys() - self.manifest.entries.keys()):

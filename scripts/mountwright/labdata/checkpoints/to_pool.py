@@ -2,16 +2,17 @@
 
 import errno
 import hashlib
+import json
 import os
 import shutil
 import socket
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-from .. import files, manifest, parallel, progress
+from .. import files, parallel, progress
 from ..access import access_of, restrict, way_to
 from ..amounts import shown
 from ..failures import Failure, some
@@ -25,7 +26,6 @@ from .attempts import Attempt
 from .local import Local
 from .matching import Match, Matcher
 from .pool import Copy, Held, Pool, name_aside
-from .saves import SKEW_SECONDS
 from .writers import NotWhole, Reading, Unsound
 
 TRASH = ".labdata-drained"
@@ -63,11 +63,14 @@ class Part:
     def deliver(self, may_be_a_model: bool) -> Held:
         """Raises NotWhole if it is part of no save."""
         with self.pool.scratch(self.host) as scratch:
-            match = self._known_again() or self._match(may_be_a_model, scratch)
+            known = self._known_again()
+            match = known or self._match(may_be_a_model, scratch)
             save, self._stale = match.held.save, self._stale | match.stale
             with self.pool.changing(save, scratch) as held:
                 if match.objection or held.hosts("unmarked"):
                     held.put_host("unmarked", self.host, bool(match.objection))
+                if not known and not match.objection and save.lead != self.host:
+                    held.add_part(self._id)
                 if match.is_doubted:
                     held.put_host("doubted", self.host)
                 if save.is_marked_only and not save.hosts:
@@ -96,35 +99,31 @@ class Part:
             copied = None if self.local.is_file else Manifest.of(self.folder)
         with self.pool.locked():
             namesakes = self.pool.namesakes(self.local.name)
-            joined = [held for held in namesakes if self._has_joined(held, is_newest=held is namesakes[-1])]
         for held in reversed(namesakes):
+            if held.lacking and held.save.lead != self.host:
+                continue  # it may yet turn out to be of a later save
             times = {entry["origin"][2] for entry in held.manifest.entries.values() if "origin" in entry}
             is_copy = copied and copied.details.get("save") == held.manifest.details["save"]
-            is_alike = is_copy or held in joined or all(own.modified_ns in times for own in self.found)
-            is_settled = not held.lacking or held.save.lead == self.host
-            if is_alike and is_settled and len(self._copies_in(held)) == len(self.found):
+            is_alike = is_copy or all(own.modified_ns in times for own in self.found)
+            if (is_alike and self._are_in(held, self.found)) or (
+                self._id in held.parts and self._are_in(held, self._without_notes)
+            ):
                 return Match(held)
         return None
 
-    def _has_joined(self, held: Held, is_newest: bool) -> bool:
-        """Whether this host answered for that save, and has written nothing since. It needs the lock.
+    @cached_property
+    def _without_notes(self) -> list[Found]:
+        """A log may grow after the save has ended."""
+        return [own for own in self.found if own.name == self.reading.marker or not names.is_note(own.name)]
 
-        A file that another host had brought already, such as the marker, has only that host's time in the manifest.
-        """
-        save = held.save
-        if save.lead == self.host or save.attempt != self.attempt.id or self.host not in held.hosts("answered"):
-            return False
-        entries, writers = held.manifest.entries, (self._writer, self.host)
-        if brought := {name for name, entry in entries.items() if entry.get("origin", [None])[0] in writers}:
-            times = {own.name: own.modified_ns for own in self.found}
-            if any(times.get(name, times.get(name[:-9])) != entries[name]["origin"][2] for name in brought):
-                return False
-            joined_ns = max(entries[name].get("modified", 0) for name in brought)
-        elif is_newest and not held.stored_at:  # it had nothing to add, so only the manifest's own time tells
-            joined_ns = (held.folder / manifest.NAME).stat().st_mtime_ns
-        else:
-            return False
-        return bool(self.local.ended_at <= joined_ns / 1e9 + SKEW_SECONDS)
+    @cached_property
+    def _id(self) -> str:
+        """It differs once a file is written again, even with the same bytes, and needs no other host's clock."""
+        listing = sorted((own.name, own.size, own.modified_ns) for own in self._without_notes)
+        return hashlib.sha256(json.dumps([self.host, listing]).encode()).hexdigest()[:12]
+
+    def _are_in(self, held: Held, wanted: list[Found]) -> bool:
+        return self._copies_in(held).keys() >= {own.name for own in wanted}
 
     def _match(self, may_be_a_model: bool, scratch: Path) -> Match:
         data = [self.folder / name for name in self.reading.files if not names.is_note(name)]
@@ -142,6 +141,8 @@ class Part:
         with self.pool.locked():
             if isinstance(found := (matcher := self._matcher()).as_lead(own, self.place), Match):
                 return found
+            if joined := [held for held in matcher.namesakes if self._id in held.parts]:
+                return Match(joined[-1])  # it must not pass for a save of its own
             allowed = self._way.narrowed(access_of(self.folder))
             return Match(self.pool.announce(found, matcher.share_of(found), allowed, scratch))
 
