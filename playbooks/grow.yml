@@ -22,6 +22,7 @@
              if volume.encryption else '' }}
         wait: "{{ lab_grow_wait | default(1209600) }}"
       vars:
+        ansible_pipelining: true  # so that no secret is in a temporary file
         volume: "{{ mountwright_lab.plan.hosts[inventory_hostname].volumes[mountwright_lab.grow.name] }}"
       when: inventory_hostname == mountwright_lab.grow.host
       register: mountwright_grown

@@ -23,6 +23,8 @@
         erase: "{{ query('mountwright.storage.consent', 'lab_erase') }}"
         force_start: "{{ query('mountwright.storage.consent', 'lab_force_start') }}"
         passphrases: "{{ __volumes_passphrases }}"
+      vars:
+        ansible_pipelining: true  # so that no secret is in a temporary file
       register: __volumes_found
       timeout: 7200
 
@@ -44,6 +46,8 @@
         passphrases: "{{ __volumes_passphrases }}"
         thumbprints: "{{ volumes_thumbprints }}"
         unit: "{{ lookup('ansible.builtin.file', 'unlock.service', rstrip=false) }}"
+      vars:
+        ansible_pipelining: true  # so that no secret is in a temporary file
       register: __volumes_keys
       when: __volumes_encryptions | length > 0 or preflight_machine.has_encryption
       timeout: 7200

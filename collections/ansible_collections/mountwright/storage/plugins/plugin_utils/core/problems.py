@@ -44,14 +44,14 @@ class Problems:
     _broken: set[tuple[str | None, str]] = field(default_factory=set)
 
     def error(self, path: str, reason: str, fix: str, *, found: object = NO_VALUE, host: str | None = None) -> None:
-        self.errors.append(Problem(path, host, _sentence(found, reason, fix)))
+        self.errors.append(Problem(path, host, _sentence(path, found, reason, fix)))
         self._broken.add((host, path))
 
     def warn(
         self, path: str, reason: str, fix: str, *, found: object = NO_VALUE, host: str | None = None, kind: str = ""
     ) -> None:
         """Where a setting can have several warnings, give each a `kind`, or acknowledging one would hide the rest."""
-        self.warnings.append(Problem(path, host, _sentence(found, reason, fix), kind))
+        self.warnings.append(Problem(path, host, _sentence(path, found, reason, fix), kind))
 
     def warnings_for(self, job: str) -> list[Problem]:
         """Without the planning warnings that have no bearing on that job."""
@@ -69,10 +69,12 @@ class Problems:
         return (host, path) in self._broken
 
 
-def _sentence(found: object, reason: str, fix: str) -> str:
+def _sentence(path: str, found: object, reason: str, fix: str) -> str:
     if found is NO_VALUE:
         return f"{reason[0].upper()}{reason[1:]}. {fix}"
     shown = show(found)
+    if path.startswith("lab_monitoring"):  # where a URL is a webhook in the wrong place, and its path a secret
+        shown = re.sub(r'(://[^/?"]*)[/?][^"]*', r"\1/...", shown)
     pasted = " Each \\xa0 is a no-break space, as in pasted text; type a plain one." if "\\xa0" in shown else ""
     return f"Found {shown}: {reason}. {fix}{pasted}"
 
@@ -84,8 +86,8 @@ def show(value: object) -> str:
     elif isinstance(value, list | tuple):
         text = "[" + ", ".join(show(item) for item in value[:12]) + "]"
     else:
-        text = json.dumps(value, ensure_ascii=False, default=str)
-    text = re.sub(r"://[^/\s]*@", "://...@", text)  # the login in a URL
+        # Without the login in a URL, whose password may hold any character.
+        text = re.sub(r"://.*@", "://...@", json.dumps(value, ensure_ascii=False, default=str))
     text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
     return text if len(text) <= 160 else f"{text[:157]}..."
 

@@ -15,6 +15,7 @@ from ansible.parsing.yaml.loader import AnsibleLoader
 from ..core.problems import Problems
 
 DROPPED_FIX = "Ansible would drop part of the file; correct or remove the key."
+_UNQUOTED_TAG = "a value that starts with ! needs quotes, unless it is !vault or !unsafe"
 _TEXT = "tag:yaml.org,2002:str"
 _MERGE = "tag:yaml.org,2002:merge"
 _MISREAD = {
@@ -58,6 +59,8 @@ class Loader(DataLoader):  # type: ignore[misc]
     def describe(self, error: BaseException) -> str:
         """On one line, and with the place in a file where that is known."""
         text = " ".join(str(error).split()).rstrip(".")
+        # Such a value may be a password.
+        text = re.sub(r"(?i)could not determine a constructor for the tag .*", _UNQUOTED_TAG, text)
         culprit = error.obj if isinstance(error, AnsibleError) else None
         if getattr(culprit, "path", None):
             return f"{text} (in {culprit})"
