@@ -1,11 +1,11 @@
 """The `mountwright` command: one verb for each job."""
 
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
 import mountwright.inventory  # noqa: F401 - sets up Ansible's importer before any import from the collection
 from mountwright.answers import refuse
@@ -36,9 +36,10 @@ from mountwright.commands import (
     uninstall,
     usage,
 )
+from mountwright.commands.help_pages import Verb, Verbs
 
 
-class _Verbs(TyperGroup):
+class _Verbs(Verbs):
     def invoke(self, context: Any) -> Any:
         """A mistyped option is wrong input like any other, and a script still gets its document."""
         try:
@@ -49,18 +50,36 @@ class _Verbs(TyperGroup):
             refuse("command line", str(error).rstrip(".") or "it is incomplete", "See --help.", as_json=True)
 
 
-# Plain help, since the boxed kind cuts long options short.
-app = typer.Typer(cls=_Verbs, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for verb in (
-    *(advise.advise, init.init, discover.discover, check.check, plan.plan, rehearse.rehearse, run.apply),
-    *(run.verify, status.status, usage.usage, audit.audit, history.history, notify.notify),
-    *(desktops.rejoin, desktops.retire, cloud_init.cloud_init, reboot.reboot),
-    *(replace_disk.replace_disk, grow.grow, move_share.move_share, restore.restore, uninstall.uninstall),
-    *(bench.bench, compare.compare, monitoring.monitoring),
-):
-    app.command()(verb)
-app.add_typer(people.app, name="people")
-app.add_typer(export.app, name="export")
+_BY_HEADING: dict[str, list[Callable[..., None] | typer.Typer]] = {
+    "Design a lab": [advise.advise, init.init, discover.discover, check.check, plan.plan, rehearse.rehearse],
+    "Build it and check its health": [run.apply, run.verify, status.status],
+    "See how it is used": [usage.usage, audit.audit, history.history, bench.bench, compare.compare],
+    "Manage desktops and people": [desktops.rejoin, desktops.retire, cloud_init.cloud_init, people.app],
+    "Maintain and recover": [
+        reboot.reboot,
+        replace_disk.replace_disk,
+        grow.grow,
+        move_share.move_share,
+        restore.restore,
+        uninstall.uninstall,
+    ],
+    "Connect other tools": [monitoring.monitoring, notify.notify, export.app],
+}
+
+app = typer.Typer(
+    cls=_Verbs,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    subcommand_metavar="VERB [ARGS]...",
+    epilog="Run `mountwright VERB --help` for a verb's options.",
+)
+for heading, verbs in _BY_HEADING.items():
+    for verb in verbs:
+        if isinstance(verb, typer.Typer):
+            app.add_typer(verb, cls=Verbs, subcommand_metavar="VERB [ARGS]...", rich_help_panel=heading)
+        else:
+            app.command(cls=Verb, rich_help_panel=heading)(verb)
 
 
 def _show_version(wanted: bool) -> None:
@@ -73,7 +92,10 @@ def _show_version(wanted: bool) -> None:
 def _overview(
     _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Shared storage for AI labs, from one inventory. Exit 0: fine. 1: the lab has a fault. 2: the input is wrong."""
+    """Build and run shared storage for an AI lab, from one Ansible inventory.
+
+    The exit status is 0 for success, 1 if the lab has a fault or the work was not done, and 2 for wrong input.
+    """
 
 
 def main() -> None:

@@ -9,18 +9,23 @@ from mountwright.inventory import InventoryOptions
 Sources = Annotated[
     list[str] | None, Option("--inventory", "-i", metavar="PATH", help="The inventory's folder or file.")
 ]
-ExtraVars = Annotated[list[str] | None, Option("--extra-vars", "-e", metavar="VARS", help="KEY=VALUE, JSON or @FILE.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+ExtraVars = Annotated[
+    list[str] | None, Option("--extra-vars", "-e", metavar="VARS", help="Set variables, as KEY=VALUE, JSON or @FILE.")
+]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
 
 VaultIds = Annotated[
     list[str] | None,
-    Option("--vault-id", "--vault-password-file", metavar="FILE", help="A password file, or LABEL@FILE."),
+    Option(
+        "--vault-id", "--vault-password-file", metavar="FILE", help="A file with the vault's password, or LABEL@FILE."
+    ),
 ]
-AskVault = Annotated[bool, Option("--ask-vault-pass", "-J", help="Ask for the password.")]
+AskVault = Annotated[bool, Option("--ask-vault-pass", "-J", help="Ask for the vault's password.")]
 
-Desktop = Annotated[str, Argument(metavar="HOST", help="Its name in the inventory.")]
+Desktop = Annotated[str, Argument(metavar="HOST", help="The desktop's name in the inventory.")]
 AdminKey = Annotated[
-    str | None, Option("--admin-key", metavar="KEY", help="The administrator's public key, if not your usual one.")
+    str | None,
+    Option("--admin-key", metavar="KEY", help="The administrator's public SSH key, if it is not your default one."),
 ]
 Check = Annotated[bool, Option("--check", "-C", help="Say what would change, and change nothing.")]
 Diff = Annotated[bool, Option("--diff", "-D", help="Show each change to a file.")]
@@ -32,13 +37,16 @@ Erase = Annotated[
     list[str] | None, Option("--erase", metavar="DISK", help="Let this run erase one disk, named by its ID.")
 ]
 Limit = Annotated[
-    str | None, Option("--limit", "-l", metavar="HOSTS", help="Only these hosts. Exports still list every client.")
+    str | None,
+    Option("--limit", "-l", metavar="HOSTS", help="Work only on these hosts. Exports still list every client."),
 ]
 Forks = Annotated[int | None, Option("--forks", "-f", min=1, metavar="N", help="How many hosts to work on at once.")]
 User = Annotated[str | None, Option("--user", "-u", metavar="USER", help="Log in as this user.")]
 PrivateKey = Annotated[str | None, Option("--private-key", metavar="FILE", help="Log in with this key.")]
-Become = Annotated[bool, Option("--become", "-b", help="Accepted; the playbooks always do.")]
-BecomeMethod = Annotated[str | None, Option("--become-method", metavar="METHOD", help="Instead of sudo.")]
+Become = Annotated[bool, Option("--become", "-b", help="Not needed: the playbooks always become root.")]
+BecomeMethod = Annotated[
+    str | None, Option("--become-method", metavar="METHOD", help="Become root with this instead of sudo.")
+]
 AskBecome = Annotated[bool, Option("--ask-become-pass", "-K", help="Ask for sudo's password.")]
 BecomeFile = Annotated[
     str | None, Option("--become-password-file", metavar="FILE", help="A file with sudo's password.")

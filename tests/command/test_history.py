@@ -134,7 +134,7 @@ def test_the_verb_shows_each_run_across_its_hosts_and_names_those_that_are_off(m
         "ada on laptop ran site.yml --limit store --tags people, from /copy (not in git)",
         "03 store stop [b] unfinished",
     ]
-    assert (done.returncode, "being off: spark-02" in done.stderr) == (0, True)
+    assert (done.returncode, "switched off: spark-02" in done.stderr) == (0, True)
     document = json.loads(mountwright("history", "store", "--json", "-i", lab).stdout)
     assert (document["runs"][-1], document["off"]) == (later | {"host": "store"}, ["spark-02"])
 

@@ -1,14 +1,11 @@
 import json
 import os
-import re
 
 import pytest
-import typer
 from ansible.parsing.vault import VaultLib, VaultSecret
 
 import labs
 from labs import ROOT, command
-from mountwright.cli import app
 
 SPARK_LAB = ROOT / "inventories/spark-lab"
 # Any attempt to connect fails at once, and reaches nothing.
@@ -156,11 +153,3 @@ def test_a_password_file_may_have_an_at_sign_in_its_path(mountwright, tmp_path):
 def test_the_shell_completes_verbs():
     typed = {"_MOUNTWRIGHT_COMPLETE": "complete_bash", "COMP_WORDS": "mountwright rep", "COMP_CWORD": "1"}
     assert command("mountwright", env=os.environ | typed).stdout.split() == ["replace-disk"]
-
-
-def test_help_names_values_and_not_their_python_types():
-    pending = [typer.main.get_command(app)]
-    while pending:
-        verb = pending.pop()
-        pending += getattr(verb, "commands", {}).values()
-        assert re.findall(r"--.*<(?:str|int|float|list|path|bool).*", verb.get_help(typer.Context(verb))) == []

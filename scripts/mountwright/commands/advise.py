@@ -17,23 +17,33 @@ def _cost(metavar: str, meaning: str, *names: str) -> object:
 
 def advise(
     dataset: Annotated[str, Option(metavar="SIZE", help="The data that training reads, such as 20TB.")],
-    files: Annotated[str, Option(metavar="N", help="How many files that is, such as 40M.")],
-    nodes: Annotated[str | None, Option(metavar="N", help="Nodes that work in step on one job.")] = None,
-    desktops: Annotated[str | None, Option(metavar="N", help="Machines that each do their own work.")] = None,
+    files: Annotated[str, Option(metavar="N", help="The number of files in it, such as 40M.")],
+    nodes: Annotated[str | None, Option(metavar="N", help="How many nodes train one job together.")] = None,
+    desktops: Annotated[str | None, Option(metavar="N", help="How many machines each run jobs of their own.")] = None,
     checkpoint: Annotated[
-        str | None, Option("--checkpoint", "--checkpoint-size", metavar="SIZE", help="What each node saves at once.")
+        str | None,
+        Option("--checkpoint", "--checkpoint-size", metavar="SIZE", help="The size of each node's checkpoint."),
     ] = None,
-    every: Annotated[str | None, Option("--every", "--cadence", metavar="TIME", help="How often, such as 30m.")] = None,
-    stay_up: Annotated[bool, Option("--stay-up", help="Shares must go on when a server is lost.")] = False,
-    block_devices: Annotated[bool, Option("--block-devices", help="Virtual machines need disks from it.")] = False,
-    hardware_cost: Annotated[str | None, _cost("MONEY", "The one-off cost.")] = None,
-    monthly_cost: Annotated[str | None, _cost("MONEY", "Power, space, uplink and upkeep.")] = None,
-    years: Annotated[str, _cost("N", "The hardware's life.")] = "3",
-    capacity: Annotated[str | None, _cost("SIZE", "What that buys, if not --dataset.")] = None,
-    cloud_price: Annotated[list[str] | None, _cost("NAME=MONEY", "For a TB and a month; aws and r2 are known.")] = None,
+    every: Annotated[
+        str | None, Option("--every", "--cadence", metavar="TIME", help="The time between checkpoints, such as 30m.")
+    ] = None,
+    stay_up: Annotated[bool, Option("--stay-up", help="Shares must stay up when a server fails.")] = False,
+    block_devices: Annotated[
+        bool, Option("--block-devices", help="The storage must also hold virtual machines' disks.")
+    ] = False,
+    hardware_cost: Annotated[str | None, _cost("MONEY", "What the hardware costs to buy.")] = None,
+    monthly_cost: Annotated[str | None, _cost("MONEY", "What power, space, uplink and upkeep cost a month.")] = None,
+    years: Annotated[str, _cost("N", "How many years the hardware lasts.")] = "3",
+    capacity: Annotated[str | None, _cost("SIZE", "The hardware's capacity, if it is not --dataset.")] = None,
+    cloud_price: Annotated[
+        list[str] | None, _cost("NAME=MONEY", "A cloud's price per TB and month. Those of aws and r2 are built in.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Recommend the simplest storage that fits a workload. Compares its cost too, and needs no inventory."""
+    """Recommend the simplest storage that fits a workload.
+
+    Given your own costs, it also compares them with a cloud's. It needs no inventory.
+    """
     reader, size = Reader(Problems(), None), amounts.size(2**20, "20TB")
     work = systems.Workload(
         reader.value(amounts.count, nodes, "--nodes") or 1,
@@ -57,7 +67,7 @@ def advise(
         fix = "Give --nodes for one job, --desktops for independent machines, or both."
         reader.error("--nodes", "the number of machines is missing", fix)
     if every and not checkpoint:
-        reader.error("--every", "a cadence needs a size", "Add --checkpoint.", every)
+        reader.error("--every", "the size of a checkpoint is missing", "Add --checkpoint.", every)
     if (cloud_price or capacity) and not has_costs:
         reader.error("--hardware-cost", "there is no cost of your own to compare", "Add it, or --monthly-cost.")
     require_sound(reader.problems, as_json)
@@ -95,4 +105,4 @@ def _print_costs(compared: costs.Costs) -> None:
         rows.append([cloud.name, f"{cloud.monthly:,.0f}", f"{cloud.monthly_per_tb:,.2f}", times, months, cloud.source])
     columns = ["Storage", "A month", "A TB", "Times your own", "Owning pays after", "Price from"]
     print_table(f"Cost of {compared.terabytes:,g} TB", columns, rows)
-    say("The known prices are US dollars, as quoted for that archive. A cloud's includes redundancy; yours may not.")
+    say("The built-in prices are in US dollars. A cloud's price includes redundancy, and your own cost may not.")

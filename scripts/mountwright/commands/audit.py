@@ -38,24 +38,30 @@ def audit(
         ),
     ] = None,
     person: Annotated[
-        list[str] | None, typer.Option("--person", metavar="WHO", help="A user name, a UID or a user of MinIO.")
+        list[str] | None, typer.Option("--person", metavar="WHO", help="Only events of this login, UID or MinIO user.")
     ] = None,
     action: Annotated[
         list[str] | None, typer.Option("--action", metavar="ACTION", help=f"One of {', '.join(_ACTIONS)}.")
     ] = None,
     during: Annotated[
-        str | None, typer.Option("--during", metavar="TIME", help="A year, a month such as 2027-03, or a day.")
+        str | None, typer.Option("--during", metavar="TIME", help="Only in this year, month (2027-03) or day.")
     ] = None,
     since: Annotated[
-        str | None, typer.Option("--since", metavar="TIME", help="Likewise, or a moment, or an age such as 7d.")
+        str | None, typer.Option("--since", metavar="TIME", help="From this date or time, or from an age such as 7d.")
     ] = None,
-    until: Annotated[str | None, typer.Option("--until", metavar="TIME", help="Up to the end of this.")] = None,
+    until: Annotated[
+        str | None, typer.Option("--until", metavar="TIME", help="Up to the end of this date or time.")
+    ] = None,
     last: Annotated[
-        int | None, typer.Option("--last", "-n", min=1, metavar="N", help="List the last N events. Totals count all.")
+        int | None,
+        typer.Option("--last", "-n", min=1, metavar="N", help="List the last N events. The totals still count all."),
     ] = None,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
 ) -> None:
-    """Show who touched which files, from where and when. Changes nothing."""
+    """Show who touched which files, from where and when.
+
+    It reads the logs of the shares and buckets that have `audit: true`, and changes nothing.
+    """
     if csv and reach.as_json:
         refuse("--csv", "it cannot go with --json", "Choose one.", reach.as_json)
     start, end = _times(during, since, until, reach.as_json)
@@ -119,7 +125,7 @@ def _times(
         start, end = parsed("--during", during)
     if start is not None and start >= min(end or float("inf"), datetime.now().timestamp()):
         option, given = ("--during", during) if during else ("--since", since)
-        refuse(option, "no time that has passed lies in this period", "Check the dates.", as_json, found=given)
+        refuse(option, "this period is empty, or lies in the future", "Check the dates.", as_json, found=given)
     return start, end
 
 
@@ -136,7 +142,8 @@ def _judge(report: Report, outcome: Outcome, must_list_all: bool) -> None:
     if outcome.ok and not any(log["begins"] for log in report.logs):
         said = "There is no log of this. Set `audit: true` on the share or in lab_minio, and run `mountwright apply`."
     elif must_list_all and report.matched > len(report.rows):
-        said = f"Only the last {len(report.rows):,} of {report.matched:,} events are listed. Ask less, or give --last."
+        fix = "Narrow the search, or give --last."
+        said = f"Only the last {len(report.rows):,} of {report.matched:,} events are listed. {fix}"
     if said:
         outcome.ok = False
         outcome.failures.append({"host": "controller", "task": "audit", "message": said})
@@ -154,7 +161,7 @@ def _show(report: Report, outcome: Outcome, reach: Reach, csv: bool) -> None:
         report.print()
         say(f"Events: {report.matched:,}, of which {len(report.rows):,} are listed. Gaps: {len(report.gaps)}.", "bold")
         if begins := [log["begins"] for log in report.logs if log["begins"]]:
-            say(f"The {'log begins' if len(begins) == 1 else 'youngest of these logs begins'} at {max(begins)}.")
+            say(f"The {'log begins' if len(begins) == 1 else 'newest of these logs begins'} at {max(begins)}.")
     summarise("warning", outcome.warnings, "yellow", note)
     summarise("failed", outcome.failures, "red", note)
     if not outcome.ok:

@@ -22,22 +22,31 @@ from mountwright.output import FAULT, note, print_sections, say
 @reaches_hosts
 def bench(
     reach: Reach,
-    quick: Annotated[bool, typer.Option("--quick", help="About two minutes: one client and all, on 4 GiB.")] = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Take about two minutes: test one client and then all, on 4 GiB.")
+    ] = False,
     share: Annotated[
-        str | None, typer.Option(metavar="NAME", help="By default the one that most clients may write to.")
+        str | None,
+        typer.Option(metavar="NAME", help="The share to measure. By default, the one that most clients may write to."),
     ] = None,
-    limit: Annotated[str | None, typer.Option("--limit", "-l", metavar="HOSTS", help="Only these clients.")] = None,
+    limit: Annotated[str | None, typer.Option("--limit", "-l", metavar="HOSTS", help="Use only these clients.")] = None,
     size: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="Of the data: 256 GiB. Exceed the server's memory.")
+        str | None,
+        typer.Option(
+            metavar="SIZE", help="The size of the test data, 256 GiB by default. It should exceed the server's memory."
+        ),
     ] = None,
     seconds: Annotated[
-        int | None, typer.Option(min=1, max=3600, metavar="N", help="For each test: 60, or 3 with --quick.")
+        int | None, typer.Option(min=1, max=3600, metavar="N", help="How long each test runs: 60, or 3 with --quick.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="NAME", help="Of NAME.json and .html.")
+        Path | None, typer.Option("--output", "-o", metavar="NAME", help="Write the result to NAME.json and NAME.html.")
     ] = None,
 ) -> None:
-    """Load the lab with fio and iperf3, from all clients at once. It installs both, and slows everyone's work."""
+    """Measure a share from all its clients at once.
+
+    It installs and runs fio and iperf3, and slows everyone's work while it runs.
+    """
     planned = reach.source.plan()
     reader = Reader(planned.problems, None)
     settings = Settings.of(quick, seconds, reader.value(amounts.size(16 * 2**20, "256GiB"), size, "--size"))
@@ -79,7 +88,7 @@ def _choose(planned: Planned, share: str | None, limit: str | None, reader: Read
     writers = writers_by_share(planned.plan, sorted(hosts))
     share = share or max(writers, key=lambda name: len(writers[name]), default="")
     if share not in writers:
-        reason = "a bench needs a share that live clients of this run may write to, without Kerberos or own folders"
+        reason = "a bench needs a share that active clients of this run may write to, without Kerberos or `per_user`"
         reader.error("--share", reason, suggest(share, writers, "Add one with `access: read-write`."), share)
     return share, writers.get(share, [])
 

@@ -11,7 +11,10 @@ def check(
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
-    """Report everything that is wrong with an inventory. Contacts no host."""
+    """Report everything that is wrong with an inventory.
+
+    It contacts no host.
+    """
     planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
     lab, plan = require_plan(planned, as_json, WHOLE_LAB)
     problems = planned.problems

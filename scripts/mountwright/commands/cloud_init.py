@@ -15,10 +15,11 @@ from mountwright.output import say
 
 def cloud_init(
     host: options.Desktop,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="The folder for the files.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Write the files to this folder.")],
     inventory: options.Sources = None,
     user: Annotated[
-        str | None, typer.Option("--user", "-u", metavar="USER", help="The administrator; by default ansible_user.")
+        str | None,
+        typer.Option("--user", "-u", metavar="USER", help="The administrator's login. By default, ansible_user."),
     ] = None,
     admin_key: options.AdminKey = None,
     as_json: options.Json = False,
@@ -26,7 +27,10 @@ def cloud_init(
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
-    """Write cloud-init data for a desktop's unattended reinstall. Contacts no host."""
+    """Write cloud-init data to reinstall a desktop.
+
+    The files hold no secret. It contacts no host.
+    """
     source = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault)
     planned = source.plan()
     lab, plan = require_plan(plan_for_desktop(planned, host), as_json)

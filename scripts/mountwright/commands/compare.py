@@ -11,8 +11,8 @@ from mountwright.output import print_sections, say
 
 
 def compare(
-    before: Annotated[Path, typer.Argument(help="The earlier result, as JSON.")],
-    after: Annotated[Path, typer.Argument(help="The later one.")],
+    before: Annotated[Path, typer.Argument(metavar="BEFORE", help="The JSON file of the earlier result.")],
+    after: Annotated[Path, typer.Argument(metavar="AFTER", help="The JSON file of the later result.")],
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with charts.")] = None,
     as_json: options.Json = False,
 ) -> None:

@@ -13,9 +13,8 @@ def must_ask(problems: Problems, *, yes: bool, check: bool, as_json: bool) -> bo
     if yes or check:
         return False
     if as_json or not can_ask():
-        reason = (
-            f"this command asks before it acts, and cannot ask {'with --json' if as_json else 'without a terminal'}"
-        )
+        hindrance = "with --json" if as_json else "without a terminal"
+        reason = f"this command asks before it acts, and cannot ask {hindrance}"
         problems.error("--yes", reason, "See what it would do with --check, and then add --yes.")
     return True
 

@@ -43,26 +43,32 @@ def plan_for_desktop(planned: Planned, host: str) -> Planned:
 def rejoin(
     reach: Reach,
     context: typer.Context,
-    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", help="Desktops or groups. '!HOST' leaves one out.")],
+    hosts: options.Hosts,
     address: Annotated[
-        list[str] | None, typer.Option(metavar="[HOST=]ADDRESS", help="Where it is for now, if not at its own address.")
+        list[str] | None, typer.Option(metavar="[HOST=]ADDRESS", help="Reach the desktop at this temporary address.")
     ] = None,
     host_key: Annotated[
-        list[str] | None, typer.Option(metavar="[HOST=]SHA256:...", help="Its new key's fingerprint.")
+        list[str] | None,
+        typer.Option(metavar="[HOST=]SHA256:...", help="Trust the SSH host key with this fingerprint."),
     ] = None,
     first_user: Annotated[
-        str | None, typer.Option(metavar="USER", help="The user that their set-up made, if not yours.")
+        str | None, typer.Option(metavar="USER", help="The user that the installer made, if it is not your login.")
     ] = None,
     ask_pass: Annotated[bool, typer.Option("--ask-pass", "-k", help="Ask once for that user's password.")] = False,
     password_file: Annotated[
         Path | None, typer.Option(exists=True, metavar="FILE", help="A file with that password.")
     ] = None,
     admin_key: options.AdminKey = None,
-    new_identity: Annotated[bool, typer.Option("--new-identity", help="Renew host keys and machine IDs.")] = False,
+    new_identity: Annotated[
+        bool, typer.Option("--new-identity", help="Make new SSH host keys and a new machine ID, as cloned images need.")
+    ] = False,
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """Take freshly installed desktops to verified mounts, side by side. Changes no other host."""
+    """Set up freshly installed desktops, and verify them.
+
+    Several desktops are set up in parallel. No other host is changed.
+    """
     addresses, fingerprints = _by_host(address), _by_host(host_key)
     values = {
         "lab_address": addresses.pop(_ANY, None),
@@ -120,7 +126,7 @@ def _confirmed(untrusted: Mapping[str, UntrustedKey]) -> dict[str, str]:
     if not untrusted:
         return {}
     _show_keys(untrusted)
-    if not agrees("Does it print the same on each?"):
+    if not agrees("Does it print the same fingerprint on each?"):
         return {}
     return {host: key["fingerprint"] for host, key in untrusted.items()}
 
@@ -134,7 +140,7 @@ def _show_keys(untrusted: Mapping[str, UntrustedKey]) -> None:
         note(f"  {host:{width}}  {news}  {key['fingerprint']}  {key['file']}", "bold yellow")
     if len({key["fingerprint"] for key in untrusted.values()}) < len(untrusted):
         note("Some have the same key, as factory images do. --new-identity gives each its own.", "yellow")
-    note("At each desktop's screen, `ssh-keygen -lf /etc/ssh/FILE` must print the same for that file.")
+    note("At each desktop's screen, run `ssh-keygen -lf /etc/ssh/FILE` on the file named above.")
 
 
 def _finish_rejoin(reach: Reach, outcome: Outcome, named: list[str], check: bool) -> None:
@@ -168,7 +174,11 @@ def _password_variables(reach: Reach, file: Path | None, context: typer.Context)
 
 @reaches_hosts
 def retire(reach: Reach, host: options.Desktop, check: options.Check = False, diff: options.Diff = False) -> None:
-    """Take a retired desktop's mounts and access away. It may be dead, and all data stays."""
+    """Take a retired desktop's mounts and access away.
+
+    First set `lab_state: retired` on it in the inventory. The desktop need not be running, and no shared data is
+    removed.
+    """
     planned = plan_for_desktop(reach.source.plan(), host)
     limit = ",".join(_concerned(planned.lab, planned.plan, host)) if planned.lab else host
     reach.check(limit, "retire", planned)

@@ -30,16 +30,28 @@ def discover(
     hosts: Annotated[
         list[str], typer.Argument(metavar="HOST...", help="A name or address, NAME=ADDRESS, or 'spark-[01:08]'.")
     ],
-    folder: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="A new folder.")] = Path("lab"),
+    folder: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FOLDER", help="Write the inventory to this new folder.")
+    ] = Path("lab"),
     host_key: Annotated[
-        list[str] | None, typer.Option(metavar="HOST=SHA256:...", help="Trust this key, instead of being asked.")
+        list[str] | None, typer.Option(metavar="HOST=SHA256:...", help="Trust the SSH host key with this fingerprint.")
     ] = None,
     ssh_config: Annotated[
         Path | None,
-        typer.Option("--ssh-config", "-F", exists=True, dir_okay=False, metavar="FILE", help="As for `ssh -F`."),
+        typer.Option(
+            "--ssh-config",
+            "-F",
+            exists=True,
+            dir_okay=False,
+            metavar="FILE",
+            help="Use this SSH configuration, as `ssh -F` does.",
+        ),
     ] = None,
     lldp_wait: Annotated[
-        int, typer.Option(min=0, max=600, metavar="SECONDS", help="How long to listen for switches' port names.")
+        int,
+        typer.Option(
+            min=0, max=600, metavar="SECONDS", help="How long to listen for LLDP, by which a switch names its ports."
+        ),
     ] = 35,
     user: options.User = None,
     private_key: options.PrivateKey = None,
@@ -50,7 +62,10 @@ def discover(
     forks: options.Forks = None,
     as_json: options.Json = False,
 ) -> None:
-    """Draft an inventory from the disks, NICs, mounts and exports of these hosts. Changes nothing on them."""
+    """Draft an inventory from hosts that are running.
+
+    It reads their disks, NICs, mounts and exports over SSH, and changes nothing on them.
+    """
     problems = Problems()
     access = Access(read_hosts(hosts, problems), user, private_key, ssh_config)
     fingerprints = _read_fingerprints(host_key or [], access, problems)

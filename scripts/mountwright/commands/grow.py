@@ -19,17 +19,26 @@ _ROUNDS_UNTIL_STUCK = 30
 @reaches_hosts
 def grow(
     reach: Reach,
-    volume: Annotated[str, typer.Argument(metavar="VOLUME", help="Or HOST:VOLUME, if several servers have one.")],
+    volume: Annotated[
+        str,
+        typer.Argument(metavar="VOLUME", help="The volume's name, or HOST:VOLUME if several servers have that name."),
+    ],
     erase: options.Erase = None,
     trust_kernel: Annotated[
-        str | None, typer.Option(metavar="RELEASE", help="Let this kernel reshape, though it is not known to be safe.")
+        str | None,
+        typer.Option(metavar="RELEASE", help="Reshape the array under this kernel, though it is not known to be safe."),
     ] = None,
-    no_wait: Annotated[bool, typer.Option("--no-wait", help="Return while md works. Run again to finish.")] = False,
+    no_wait: Annotated[
+        bool, typer.Option("--no-wait", help="Return once the array has begun to grow. Run again to finish.")
+    ] = False,
     yes: options.Yes = False,
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """Grow a volume in use onto added or larger disks. First list them in the inventory."""
+    """Grow a volume onto added or larger disks.
+
+    First list the disks in the inventory. It shows its steps, and asks. The volume stays in use meanwhile.
+    """
     reach.pass_on("VOLUME", VARIABLE, [volume])
     reach.pass_on("--erase", "lab_erase", split(erase))
     reach.pass_on("--trust-kernel", "lab_trust_kernel", [trust_kernel] if trust_kernel else [])
@@ -71,7 +80,10 @@ def _follow(reach: Reach, host: str | None, outcome: Outcome) -> Outcome:
             earlier, outcome = outcome, _round(reach, host, _ROUND_SECONDS)
             outcome.changes[:0] = earlier.changes
             if not outcome.ok:
-                note("md goes on by itself, also after a reboot. Run the same command again to finish.", "yellow")
+                note(
+                    "The array goes on growing by itself, also after a reboot. Run the same command again to finish.",
+                    "yellow",
+                )
     return outcome
 
 

@@ -23,11 +23,17 @@ class HostRun(KeptRun):
 def history(
     reach: Reach,
     hosts: Annotated[
-        list[str] | None, typer.Argument(metavar="[HOST]...", help="Hosts or groups; by default all.")
+        list[str] | None,
+        typer.Argument(metavar="[HOST...]", help="Hosts, groups or Ansible's patterns. By default, all."),
     ] = None,
-    last: Annotated[int, typer.Option("--last", "-n", min=1, metavar="N", help="How many runs of each host.")] = 10,
+    last: Annotated[
+        int, typer.Option("--last", "-n", min=1, metavar="N", help="List the last N runs of each host.")
+    ] = 10,
 ) -> None:
-    """Show who changed each host, when, from which commit, and what changed. Changes nothing."""
+    """Show the changes that earlier runs made to each host.
+
+    Each run is listed with who started it, when, and from which commit of the inventory. It changes nothing.
+    """
     planned = reach.source.plan()
     known = [*planned.plan["hosts"], *planned.plan["switches"]]
     named = hosts_named(planned, hosts, "HOST", known, "server, client or switch", with_retired=True)
@@ -42,7 +48,7 @@ def history(
     else:
         _print(runs)
         if off:
-            note(f"Not read, being off: {some(off)}.", "cyan")
+            note(f"Not read, since they are switched off: {some(off)}.", "cyan")
     summarise("warning", outcome.warnings, "yellow", note)
     summarise("failed", outcome.failures, "red", note)
     if not outcome.ok:

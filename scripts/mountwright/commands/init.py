@@ -13,9 +13,11 @@ _STARTER = Path(__file__).parent.parent / "starter"
 
 
 def init(
-    folder: Annotated[Path | None, typer.Argument(help="Where to write it; by default, lab.")] = None,
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[FOLDER]", help="A new folder to write it to. By default, lab.")
+    ] = None,
     inventory: Annotated[
-        Path | None, typer.Option("--inventory", "-i", metavar="FOLDER", help="The same, as other verbs take it.")
+        Path | None, typer.Option("--inventory", "-i", metavar="FOLDER", help="Another way to give FOLDER.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:

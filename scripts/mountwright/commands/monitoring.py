@@ -23,14 +23,17 @@ scrape_configs:
 
 
 def monitoring(
-    folder: Annotated[Path, typer.Argument(help="Where to write the two files.")],
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to write the two files.")],
     inventory: options.Sources = None,
     as_json: options.Json = False,
     extra_vars: options.ExtraVars = None,
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
-    """Write targets and alert rules for your own Prometheus. Contacts no host."""
+    """Write targets and alert rules for your Prometheus.
+
+    It contacts no host.
+    """
     planned = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
     if planned.lab and not planned.plan["monitoring"]:
         fix = "Set it, with your Prometheus's address in `scrapers`, and run `apply`."

@@ -20,28 +20,47 @@ _WEEK_MINUTES = 10080
 @reaches_hosts
 def move_share(
     reach: Reach,
-    share: Annotated[str, typer.Argument(metavar="SHARE", help="As the inventory names it.")],
-    copy_only: Annotated[bool, typer.Option("--copy-only", help="Copy ahead, and pause nobody.")] = False,
+    share: Annotated[str, typer.Argument(metavar="SHARE", help="The share's name in the inventory.")],
+    copy_only: Annotated[
+        bool, typer.Option("--copy-only", help="Only copy the files ahead of the move. No desktop is paused.")
+    ] = False,
     wait: Annotated[
-        int, typer.Option(metavar="MINUTES", min=0, max=_WEEK_MINUTES, help="Wait so long for open files to close.")
+        int,
+        typer.Option(
+            metavar="MINUTES",
+            min=0,
+            max=_WEEK_MINUTES,
+            help="How long to wait for programs to close the share's files.",
+        ),
     ] = 0,
     max_pause: Annotated[
-        int, typer.Option(metavar="MINUTES", min=1, max=_WEEK_MINUTES, help="Give up a last pass that takes longer.")
+        int,
+        typer.Option(
+            metavar="MINUTES",
+            min=1,
+            max=_WEEK_MINUTES,
+            help="Call the move off if the last pass, for which desktops pause, takes longer.",
+        ),
     ] = 30,
     drop_attributes: Annotated[
         bool, typer.Option("--drop-attributes", help="Move to BeeGFS without ACLs and extended attributes.")
     ] = False,
-    list_old: Annotated[bool, typer.Option("--list-old", help="Only list the copies that moves left.")] = False,
+    list_old: Annotated[
+        bool, typer.Option("--list-old", help="Do not move, but list the old copies that earlier moves left.")
+    ] = False,
     remove_old: Annotated[
-        str | None, typer.Option("--remove-old", metavar="NAME", help="Only remove that old copy, for good.")
+        str | None, typer.Option("--remove-old", metavar="NAME", help="Do not move, but delete this old copy for good.")
     ] = None,
     yes: options.Yes = False,
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """Move a share while people work. First give it its new server, volume or type in the inventory."""
+    """Move a share while people work.
+
+    First give the share its new server, volume or type in the inventory. It shows the move, and asks.
+    """
     if not re.fullmatch(r"[\w.-]+", share):
-        refuse("SHARE", "this is no share's name", "Name it as the inventory does.", reach.as_json, found=share)
+        refuse("SHARE", "this cannot be a share's name", "Name it as the inventory does.", reach.as_json, found=share)
     if list_old and remove_old is not None:
         refuse("--list-old", "it cannot go with --remove-old", "Choose one.", reach.as_json)
     arguments = flags({"--check": check, "--diff": diff})
@@ -79,7 +98,7 @@ def _describe(outcome: Outcome) -> None:
         new = "BeeGFS" if route["to_beegfs"] else "CephFS" if route["to_cephfs"] else new
         say(f"Share {route['share']}{size}: from {old} to {new}.")
     elif _row(outcome, "route"):
-        say("The servers have the share where the inventory does.")
+        say("The share is already where the inventory puts it.")
 
 
 def _ask(reach: Reach, question: str) -> None:
@@ -97,7 +116,7 @@ def _give_back(reach: Reach, outcome: Outcome) -> None:
     has_closed = any(each["task"] == "End the run" for each in outcome.failures) and not _is_stuck(outcome)
     if has_closed or not _row(outcome, "route"):
         return
-    note("Making sure that nobody is left waiting.", "yellow")
+    note("Making sure that no desktop stays paused.", "yellow")
     after = [reach.run("abort_move", None, quiet=True)]
     if _is_stuck(after[0]):
         note("The share has left its old place, so the move is finished instead.", "yellow")

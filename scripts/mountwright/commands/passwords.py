@@ -49,7 +49,7 @@ def make_passwords(
     ] = False,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FOLDER", help=f"Where {FOLDER}/ is made, if not in your home."),
+        typer.Option("--output", "-o", metavar="FOLDER", help=f"Make {FOLDER}/ here, and not in your home."),
     ] = None,
     yes: options.Yes = False,
     as_json: options.Json = False,
@@ -57,15 +57,24 @@ def make_passwords(
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
-    """Make first passwords: hashes in the vault, and a private file for mailing. Contacts no host."""
+    """Make first passwords for people who cannot log in.
+
+    The hashes go into Ansible's vault, and the passwords into a private file that you mail them from. It contacts no
+    host.
+    """
     source = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault)
     planned = source.plan()
     lab, _ = require_plan(planned, as_json, "people")
     if not (roster := lab.declared.roster) or not planned.inventory or not lab.group("clients"):
-        fix = "Passwords are for a roster's people, at desktops. Those of a directory have theirs there."
+        fix = "These passwords let a roster's people log in at desktops. A directory keeps its own passwords."
         refuse("lab_people", "the inventory has no roster, or no clients", fix, as_json)
     if not (vault := VaultSecretsContext.current().secrets):
-        refuse(HASHES, "hashes are kept in a vault", f"{VAULT_FIX} A lab without a vault gets one.", as_json)
+        refuse(
+            HASHES,
+            "hashes are kept in a vault",
+            f"{VAULT_FIX} If the lab has no vault yet, one is made with that password.",
+            as_json,
+        )
     if HASHES in planned.extra_vars:
         refuse(HASHES, "an extra variable would hide the new hashes", "Move it to group_vars/all/.", as_json)
     choice = _Choice(people_in(roster, ROSTER, Problems()), {user.lower() for user in split(reset)}, also_with_keys)
@@ -85,7 +94,8 @@ def make_passwords(
         chosen = choice.among(hashes.read(), mailings)
         if not as_json:
             print_table("New passwords", ["User", "Name"], [[person.user, person.name] for person in chosen])
-        if chosen and (yes or (not as_json and can_ask() and typer.confirm(f"Make {len(chosen)}, in {hashes.path}?"))):
+        question = f"Make these passwords, and write their hashes to {hashes.path}?"
+        if chosen and (yes or (not as_json and can_ask() and typer.confirm(question))):
             if source.answers and not hashes.path.exists():
                 _confirm_vault_password(hashes)
             with store.opened():
@@ -175,8 +185,9 @@ def _report(
         if lacking := [user for user in mailing.users if not addresses.get(user)]:
             note(f"The roster has no `email` for {some(lacking, 8)}.", "yellow")
     if mailings:
-        say("A password is for a desktop's screen. SSH takes a key, which people add there with `add-ssh-key`.")
-        say(f"The passwords work after this, with the vault password: {source.command('apply', '--tags', 'people')}")
+        say("A password works only at a desktop's own screen. For SSH, people add a key there with `add-ssh-key`.")
+        apply = source.command("apply", "--tags", "people")
+        say(f"To set the passwords on the desktops, run this with the vault password: {apply}")
     if waiting:
         note("Nothing was written for these people. Pass --yes to write it.", "yellow")
     elif not mailings:

@@ -18,40 +18,47 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.people
 from mountwright import options
 from mountwright.answers import answer, refuse, require_plan, require_sound
 from mountwright.commands import passwords, purge
+from mountwright.commands.help_pages import Verb
 from mountwright.commands.remote import split
 from mountwright.output import can_ask, note, print_table, say
 
-app = typer.Typer(no_args_is_help=True, help="Keep the roster, make first passwords, and purge leavers.")
-app.command("passwords")(passwords.make_passwords)
-app.command("purge")(purge.purge)
+app = typer.Typer(
+    name="people", no_args_is_help=True, help="Import people, make their first passwords, and remove those who left."
+)
 
 _FIRST_GID = 30001
 
 
-@app.command("import")
+@app.command("import", cls=Verb)
 def import_people(
-    file: Annotated[Path, typer.Argument(help="A class list, as CSV or xlsx.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A class list, as CSV or xlsx.")],
     inventory: options.Sources = None,
     group: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Put the list into this group, and judge only its members.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Import one course: its people join this group, and only the group's members can leave.",
+        ),
     ] = None,
     staff: Annotated[
-        list[str] | None, typer.Option(metavar="USER", help="Keep this person from now on, whatever a list says.")
+        list[str] | None,
+        typer.Option(metavar="USER", help="Mark this person as staff, whom no later list makes a leaver."),
     ] = None,
     add_only: Annotated[
         bool, typer.Option("--add-only", help="Remove nothing: nobody leaves, and groups and keys are only added.")
     ] = False,
     sheet: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which sheet of a workbook that has several lists.")
+        str | None, typer.Option(metavar="NAME", help="The sheet to read, in a workbook that has several lists.")
     ] = None,
     user_column: Annotated[
         str | None, typer.Option(metavar="HEADING", help="The column of logins or e-mail addresses.")
     ] = None,
     ignore_column: Annotated[
-        list[str] | None, typer.Option(metavar="HEADING", help="A heading that means something else here.")
+        list[str] | None, typer.Option(metavar="HEADING", help="Do not read the column with this heading.")
     ] = None,
     same_person: Annotated[
-        list[str] | None, typer.Option(metavar="USER", help="This login's holder is the same, under another name.")
+        list[str] | None,
+        typer.Option(metavar="USER", help="Confirm that this login's person in the list is the one in the roster."),
     ] = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="The list's encoding, such as windows-1250, if it is misread.")
@@ -62,7 +69,10 @@ def import_people(
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
-    """Merge a class list into the roster, after showing what changes. Contacts no host."""
+    """Merge a class list into the roster.
+
+    The roster is the inventory's table of people. The changes are shown before they are written. It contacts no host.
+    """
     source = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault)
     planned = source.plan(roster_may_be_new=True)
     lab, plan = require_plan(planned, as_json, "people")
@@ -101,13 +111,17 @@ def import_people(
         answer({"written": written, "changes": changes, "leavers": leavers, "totals": outcome.totals}, warnings)
         return
     if written:
-        say(f"Wrote {path}. To bring the lab to it, run: {source.command('apply')}")
+        say(f"Wrote {path}. To change the accounts on the hosts, run: {source.command('apply')}")
     elif edits:
         note("Nothing was written. Pass --yes to write it.", "yellow")
     else:
         say("The roster already matches the list.")
     say(outcome.summary)
     require_sound(notice, as_json)
+
+
+app.command("passwords", cls=Verb)(passwords.make_passwords)
+app.command("purge", cls=Verb)(purge.purge)
 
 
 def _require_group(group: str, lab: Lab, uids: set[int], as_json: bool) -> None:

@@ -19,19 +19,27 @@ _MOST_ROWS = 40
 def plan(
     inventory: options.Sources = None,
     limit: Annotated[
-        str | None, typer.Option("--limit", "-l", metavar="HOSTS", help="Only these hosts and switches.")
+        str | None, typer.Option("--limit", "-l", metavar="HOSTS", help="Show only these hosts and switches.")
     ] = None,
     only: Annotated[
-        list[str] | None, typer.Option(metavar="SUBJECTS", help=f"Only these of: {', '.join(selection.subjects())}.")
+        list[str] | None,
+        typer.Option(metavar="SUBJECTS", help=f"Show only these subjects: {', '.join(selection.subjects())}."),
     ] = None,
-    in_full: Annotated[bool, typer.Option("--all", help="Also the long tables that are otherwise left out.")] = False,
+    in_full: Annotated[
+        bool, typer.Option("--all", help="Also show the tables that are left out for their length.")
+    ] = False,
     as_json: options.Json = False,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the lab's report as one page.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a report of the lab as one HTML page.")
+    ] = None,
     extra_vars: options.ExtraVars = None,
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
-    """Show a summary, and then addresses, cables, volumes, exports and mounts. Contacts no host."""
+    """Show what the inventory would build.
+
+    A summary comes first, and then the addresses, cables, volumes, exports and mounts. It contacts no host.
+    """
     loaded = options.inventory_options(inventory, extra_vars, vault_ids, ask_vault).plan()
     problems, subjects = loaded.problems, [word.lower() for word in split(only)]
     hosts = set(loaded.hosts_within(limit)) if limit else set()

@@ -22,21 +22,27 @@ from mountwright.results import Outcome
 @reaches_hosts
 def purge(
     reach: Reach,
-    users: Annotated[list[str], typer.Argument(metavar="USER...", help="Leavers, by login.")],
+    users: Annotated[list[str], typer.Argument(metavar="USER...", help="The logins of people whose state is `left`.")],
     grace_days: Annotated[
-        int, typer.Option(metavar="DAYS", help="How long they must have been gone, and their files at rest.")
+        int, typer.Option(metavar="DAYS", help="How long ago they must have left, and last changed a file.")
     ] = GRACE_DAYS,
     without_backup: Annotated[
-        bool, typer.Option("--without-backup", help="Remove folders on shares that no backup holds.")
+        bool, typer.Option("--without-backup", help="Also remove their folders that no backup holds.")
     ] = False,
     with_local_homes: Annotated[
-        bool, typer.Option("--with-local-homes", help="Remove homes on desktops that hold files. No backup has those.")
+        bool,
+        typer.Option(
+            "--with-local-homes", help="Also remove their homes on desktops that hold files. No backup has those."
+        ),
     ] = False,
     yes: options.Yes = False,
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """Remove leavers' folders and accounts for good, after showing what goes."""
+    """Remove the folders and accounts of people who left.
+
+    This cannot be undone, so it shows what would be removed, and asks.
+    """
     consent = {"grace_days": grace_days, "without_backup": without_backup, "with_local_homes": with_local_homes}
     reach.source.extra_vars.append(json.dumps({VARIABLE: {"users": split(users), **consent}}))
     reach.typed_as |= {f"{VARIABLE}.users": "USER", f"{VARIABLE}.grace_days": "--grace-days"}

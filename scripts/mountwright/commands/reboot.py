@@ -31,21 +31,32 @@ def reboot(
     reach: Reach,
     hosts: options.Hosts,
     end_jobs: Annotated[
-        list[str] | None, typer.Option(metavar="HOST", help="Let this run end the logins and jobs there.")
+        list[str] | None, typer.Option(metavar="HOST", help="Reboot this host even if that ends logins and jobs.")
     ] = None,
     outage: Annotated[
-        list[str] | None, typer.Option(metavar="HOST", help="Let a pool stop while that host is down.")
+        list[str] | None,
+        typer.Option(metavar="HOST", help="Reboot this server even if its storage system stops meanwhile."),
     ] = None,
-    at_once: Annotated[int, typer.Option(min=1, metavar="N", help="The most desktops that are down together.")] = 10,
-    wait: Annotated[int, typer.Option(min=1, metavar="MINUTES", help="How long a host may take to answer.")] = 20,
+    at_once: Annotated[
+        int, typer.Option(min=1, metavar="N", help="How many desktops may be down at the same time.")
+    ] = 10,
+    wait: Annotated[int, typer.Option(min=1, metavar="MINUTES", help="How long a host may take to come back.")] = 20,
     again_after: Annotated[
-        int, typer.Option(min=0, metavar="HOURS", help="Pass over hosts rebooted since then, unless an update waits.")
+        int,
+        typer.Option(
+            min=0,
+            metavar="HOURS",
+            help="Skip a host that this command rebooted within this time, unless a new update needs a reboot.",
+        ),
     ] = 168,
     yes: options.Yes = False,
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """Reboot hosts in a safe order, and verify each. Those that are in use or at risk are refused."""
+    """Reboot hosts in a safe order, and verify each.
+
+    It shows the order, and asks. It refuses a host that is in use, or whose reboot would put data at risk.
+    """
     planned = reach.source.plan()
     named = hosts_named(planned, hosts, "HOST", list(planned.plan["hosts"]), "server or client")
     settings = {
@@ -97,7 +108,7 @@ def _state(row: Row, outcome: Outcome, is_preview: bool) -> str:
 def _finish(reach: Reach, outcome: Outcome, rows: list[Row], is_preview: bool) -> None:
     for failure in outcome.failures:
         if failure["task"] == _WAIT_TASK:
-            fix = "Look at its screen. No further turn was begun; the same command goes on from here."
+            fix = "Look at its screen. The hosts after it were not rebooted. Run the same command again to go on."
             failure["message"] = f"It did not come back ({failure['message']}). {fix}"
     states = {row["host"]: _state(row, outcome, is_preview) for row in rows}
     if reach.as_json:
@@ -109,7 +120,7 @@ def _finish(reach: Reach, outcome: Outcome, rows: list[Row], is_preview: bool) -
         summarise("failed", outcome.failures, "red")
         headings = {
             "rebooted": "Rebooted and verified",
-            "finished": "Rebooted lately, and passed over (see --again-after)",
+            "finished": "Skipped, since they were rebooted recently (see --again-after)",
             "due": "Would reboot" if is_preview else "Still to reboot",
             "refused": "Refused",
             "failed": "Failed",

@@ -43,27 +43,41 @@ def rehearse(
     inventory: options.Sources = None,
     machines: Annotated[
         bool,
-        typer.Option("--machines", help="Virtual machines, where all runs for real. Containers stage NFS."),
+        typer.Option(
+            "--machines",
+            help="Use virtual machines, where disks and NFS work. Containers only get their files.",
+        ),
     ] = False,
     drills: Annotated[
-        bool, typer.Option("--drills", help="Break the twin in nine ways, and recover. Implies --machines.")
+        bool,
+        typer.Option("--drills", help="Break the twin in several ways, and recover from each. Implies --machines."),
     ] = False,
     image: Annotated[
         list[str] | None,
-        typer.Option(metavar="IMAGE", help="debian-12, debian-13 or an image in a registry. Guests take them in turn."),
+        typer.Option(
+            metavar="IMAGE",
+            help="The hosts' system: debian-12, debian-13 or an image in a registry. Several are used in turn.",
+        ),
     ] = None,
     client_image: Annotated[
         str | None,
-        typer.Option(metavar="IMAGE", help="For clients that serve nothing. With --machines, also debian-13-arm64."),
+        typer.Option(
+            metavar="IMAGE",
+            help="Another image for the clients that serve nothing. With --machines, it may be debian-13-arm64.",
+        ),
     ] = None,
-    keep: Annotated[bool, typer.Option("--keep", help="Leave the twin up.")] = False,
+    keep: Annotated[bool, typer.Option("--keep", help="Leave the twin running afterwards.")] = False,
     remove: Annotated[str | None, typer.Option(metavar="NAME", help="Remove a twin that was kept.")] = None,
     as_json: options.Json = False,
     extra_vars: options.ExtraVars = None,
     vault_ids: options.VaultIds = None,
     ask_vault: options.AskVault = False,
 ) -> None:
-    """Run site.yml on a small, sealed copy of the lab. Contacts none of its hosts."""
+    """Try the inventory on a small copy of the lab.
+
+    The copy, called a twin, runs on this machine in containers or virtual machines. None of the lab's hosts is
+    contacted.
+    """
     if remove is not None:
         _remove_kept(remove, as_json)
         return

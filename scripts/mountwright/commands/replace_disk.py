@@ -14,7 +14,10 @@ def replace_disk(
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """Rebuild an array onto a new disk. First put it in the failed one's place in the inventory."""
+    """Rebuild a RAID array onto a new disk.
+
+    First list the new disk in place of the failed one in the inventory.
+    """
     reach.pass_on("DISK", "lab_new_disk", [disk])
     reach.pass_on("--erase", "lab_erase", split(erase))
     planned = reach.source.plan()

@@ -26,24 +26,42 @@ _TYPED_AS = {
 @reaches_hosts
 def restore(
     reach: Reach,
-    share: Annotated[str | None, typer.Argument(metavar="[SHARE]", help="Alone, it lists what there is.")] = None,
+    share: Annotated[
+        str | None,
+        typer.Argument(metavar="[SHARE]", help="The share. Without PATH, its snapshots and backups are listed."),
+    ] = None,
     path: Annotated[
-        str | None, typer.Argument(metavar="[PATH]", help="A file or folder in it, such as a person's. `.` is all.")
+        str | None, typer.Argument(metavar="[PATH]", help="The file or folder to restore. `.` is the whole share.")
     ] = None,
     source: Annotated[
         str | None,
-        typer.Option("--from", metavar="WHERE", help="snapshot, backup, or an ID. By default the newest with PATH."),
+        typer.Option(
+            "--from",
+            metavar="WHERE",
+            help="`snapshot`, `backup` or an ID from the list. By default, the newest that has PATH.",
+        ),
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite files of the same name. Needs --from.")] = False,
-    only_list: Annotated[bool, typer.Option("--list", help="Only list those that have PATH.")] = False,
+    only_list: Annotated[
+        bool, typer.Option("--list", help="Restore nothing, but list the snapshots and backups that have PATH.")
+    ] = False,
     former_name: Annotated[
         str | None, typer.Option("--former-name", metavar="NAME", help="Read the backup of a renamed or removed share.")
     ] = None,
-    adopt: Annotated[bool, typer.Option("--adopt", help="Restore nothing, and let a held backup go on.")] = False,
+    adopt: Annotated[
+        bool,
+        typer.Option(
+            "--adopt",
+            help="Restore nothing, but accept the share as it is now, so that a backup that was held goes on.",
+        ),
+    ] = False,
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """List snapshots and backups, or bring back a file, a folder or a share, beside the present data."""
+    """List snapshots and backups, or restore from one.
+
+    It restores a file, a folder or a whole share. Without --replace, what exists stays, and the copy is put beside it.
+    """
     asked = {
         "share": share,
         # Ansible would take braces in a file's name for a template.

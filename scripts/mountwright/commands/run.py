@@ -33,9 +33,9 @@ def apply(
     reach: Reach,
     limit: options.Limit = None,
     tags: Annotated[
-        list[str] | None, typer.Option("--tags", "-t", metavar="TAGS", help=f"Only these of: {', '.join(TAGS)}.")
+        list[str] | None, typer.Option("--tags", "-t", metavar="TAGS", help=f"Run only these parts: {', '.join(TAGS)}.")
     ] = None,
-    skip_tags: Annotated[list[str] | None, typer.Option(metavar="TAGS", help="All but these.")] = None,
+    skip_tags: Annotated[list[str] | None, typer.Option(metavar="TAGS", help="Run all parts but these.")] = None,
     check: options.Check = False,
     diff: options.Diff = False,
     erase: options.Erase = None,
@@ -43,7 +43,11 @@ def apply(
         list[str] | None, typer.Option(metavar="VOLUME", help="Let this run force a dirty, degraded array to start.")
     ] = None,
     disrupt: Annotated[
-        list[str] | None, typer.Option(metavar="SWITCH:CAGE", help="Let this run end a cage's links and settings.")
+        list[str] | None,
+        typer.Option(
+            metavar="SWITCH:CAGE",
+            help="Let this run take down the links of a switch's cage (its socket for one cable) to reconfigure it.",
+        ),
     ] = None,
     reboot: Annotated[list[str] | None, typer.Option(metavar="SWITCH", help="Let this run reboot a switch.")] = None,
     certificate: Annotated[
@@ -51,10 +55,16 @@ def apply(
     ] = None,
     leave_behind: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Let this run stop serving what a refusal names. Its files stay."),
+        typer.Option(
+            metavar="NAME",
+            help="Let this run stop serving the share or store that a refusal names. Its files stay.",
+        ),
     ] = None,
 ) -> None:
-    """Build the lab and verify it. The same as `ansible-playbook site.yml`."""
+    """Build the lab and verify it.
+
+    It runs the same playbook as `ansible-playbook site.yml`.
+    """
     consents = {
         "erase": erase,
         "force_start": force_start,
@@ -78,6 +88,9 @@ def apply(
 
 @reaches_hosts
 def verify(reach: Reach, limit: options.Limit = None) -> None:
-    """Compare the live lab with its plan. Changes no configuration."""
+    """Compare the live lab with its plan.
+
+    It changes no configuration.
+    """
     reach.check(limit, "verify")
     finish(reach.run("verify", limit), reach, None)

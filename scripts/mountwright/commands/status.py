@@ -42,7 +42,10 @@ class Host:
 
 @reaches_hosts
 def status(reach: Reach, limit: options.Limit = None) -> None:
-    """Show the servers and desktops on one screen. Changes no configuration."""
+    """Show the servers and desktops on one screen.
+
+    It changes no configuration.
+    """
     planned = reach.check(limit, "status")
     names = [name for name in planned.hosts_within(limit) if name in planned.plan["hosts"]]
     outcome = reach.run("status", limit, "--skip-tags=show", quiet=True)

@@ -15,7 +15,10 @@ def uninstall(
     check: options.Check = False,
     diff: options.Diff = False,
 ) -> None:
-    """Remove our files and services from hosts, and show how to mount their data by hand. All data stays."""
+    """Remove Mountwright from hosts, and keep all data.
+
+    It shows which files and services would be removed, and asks. Afterwards it prints how to mount the data by hand.
+    """
     planned = reach.source.plan()
     named = hosts_named(planned, hosts, "HOST", list(planned.plan["hosts"]), "server or client", with_retired=True)
     if planned.lab and named:

@@ -33,13 +33,16 @@ class PersonRow(ShareRow):
 def usage(
     reach: Reach, csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False
 ) -> None:
-    """Show space and quota by volume, share and person. Changes nothing."""
+    """Show space and quota by volume, share and person.
+
+    It changes nothing.
+    """
     if csv and reach.as_json:
         refuse("--csv", "it cannot go with --json", "Choose one.", reach.as_json)
     planned = reach.source.plan()
     limit = ",".join(_measuring(planned.lab, planned.plan)) if planned.lab else "nfs_servers"
     if not limit:
-        reason = "the lab has none, and `usage` counts the shares of its own NFS servers and of CephFS alone"
+        reason = "the lab has none, and `usage` measures only the shares of its own NFS servers and of CephFS"
         refuse("nfs_servers", reason, "For the space of other storage, run `mountwright status`.", reach.as_json)
     plan = reach.check(limit, "usage", planned).plan
     outcome = reach.run("usage", limit, quiet=True)

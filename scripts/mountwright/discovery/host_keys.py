@@ -66,8 +66,8 @@ def _ask(offers: list[_Offer]) -> list[_Offer]:
     confirmed = []
     for asked in filter(None, questions):
         note("\n".join(offer.facts for offer in asked), "bold yellow")
-        note("At each host's screen, `ssh-keygen -lf /etc/ssh/FILE` must print the same for that file.")
-        if typer.confirm("Does it print the same on each?", err=True):
+        note("At each host's screen, run `ssh-keygen -lf /etc/ssh/FILE` on the file named above.")
+        if typer.confirm("Does it print the same fingerprint on each?", err=True):
             confirmed += asked
     return confirmed
 

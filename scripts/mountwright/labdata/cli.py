@@ -146,64 +146,110 @@ def publish(given: Namespace) -> None:
 
 def _declare_data_sets(verbs: Verbs) -> None:
     own = verbs.add(pack)
-    own.add_argument("source", type=_folder, metavar="SRC")
-    own.add_argument("target", type=_folder, metavar="DEST")
-    own.add_argument("--shard-size", type=amounts.size, default=10**9, metavar="SIZE", help="at most (1GB)")
+    own.add_argument("source", type=_folder, metavar="SRC", help="the folder of small files")
+    own.add_argument("target", type=_folder, metavar="DEST", help="the folder for the shards")
+    own.add_argument(
+        "--shard-size",
+        type=amounts.size,
+        default=10**9,
+        metavar="SIZE",
+        help="the largest size of a shard (default: 1GB)",
+    )
     own.add_argument("--shuffle", action="store_true", help="mix the samples, with seed 0 unless --seed is given")
     own.add_argument("--seed", type=number(0), help="mix the samples, in the order that this number gives")
     own.add_argument("--exclude", action="append", default=[], metavar="GLOB", help="files or folders to leave out")
-    own.add_argument("--include", action="append", default=[], metavar="GLOB", help="hidden files to take, as '.z*'")
-    dot = "the dot that it starts at; with `first`, a.png and a.seg.png are one sample (last)"
+    own.add_argument(
+        "--include", action="append", default=[], metavar="GLOB", help="hidden files to pack too, such as '.z*'"
+    )
+    dot = "the dot at which a file's extension starts; with `first`, a.png and a.seg.png are one sample (default: last)"
     own.add_argument("--extension", choices=["last", "first"], default="last", help=dot)
     verbs.add(verify).add_argument("place", type=place, metavar="PLACE", help=f"{_PLACES} or archive:PATH")
     staging = verbs.add(stage)
-    staging.add_argument("--limit", type=amounts.size, metavar="SIZE", help="of the cache (half of its disk)")
-    staging.add_argument("--verify", action="store_true", help="read a copy that is there already, too")
+    staging.add_argument(
+        "--limit",
+        type=amounts.size,
+        metavar="SIZE",
+        help="the most space that the cache may use (default: half of its disk)",
+    )
+    staging.add_argument(
+        "--verify", action="store_true", help="check the checksums even of a copy that is already staged"
+    )
     for own in (staging, verbs.add(release)):
         own.add_argument("source", type=place, metavar="SOURCE", help=f"{_PLACES} or archive:PATH")
-        own.add_argument("--cache", type=_folder, metavar="FOLDER", help="instead of /var/tmp/labdata-UID")
+        own.add_argument(
+            "--cache", type=_folder, metavar="FOLDER", help="the cache's folder (default: /var/tmp/labdata-UID)"
+        )
 
 
 def _declare_checkpoints(verbs: Verbs) -> None:
     own = verbs.add(drain)
     own.add_argument("local", type=_folder, metavar="LOCAL", help="the folder that training saves in")
     own.add_argument("pool", type=_folder, metavar="POOL", help="the run's folder on a share")
-    own.add_argument("--store", type=_store, metavar="PLACE", help=f"{_PLACES}; without it all stay in the pool")
-    own.add_argument("--keep", type=number(1), default=3, metavar="N", help="the newest that stay in the pool (3)")
-    own.add_argument("--keep-local", type=number(0), default=0, metavar="N", help="the newest that stay here too (0)")
+    own.add_argument(
+        "--store",
+        type=_store,
+        metavar="PLACE",
+        help=f"where older checkpoints go: {_PLACES} (default: all stay in POOL)",
+    )
+    own.add_argument(
+        "--keep",
+        type=number(1),
+        default=3,
+        metavar="N",
+        help="how many of the newest checkpoints stay in POOL (default: 3)",
+    )
+    own.add_argument(
+        "--keep-local",
+        type=number(0),
+        default=0,
+        metavar="N",
+        help="how many of the newest also stay in LOCAL (default: 0)",
+    )
     own.add_argument("--runs", action="store_true", help="LOCAL holds a folder for each run")
-    own.add_argument("--attempt", metavar="ID", help="this try of the job, the same on each host (Slurm's)")
-    own.add_argument("--hosts", type=number(1), metavar="N", help="how many the job has (Slurm's)")
+    own.add_argument(
+        "--attempt", metavar="ID", help="a name for this start of the job, the same on each host (default: from Slurm)"
+    )
+    own.add_argument("--hosts", type=number(1), metavar="N", help="how many hosts the job has (default: from Slurm)")
     when = own.add_mutually_exclusive_group()
-    when.add_argument("--starting", action="store_true", help="before training: clear away what earlier tries left")
+    when.add_argument("--starting", action="store_true", help="before training: clear away what earlier attempts left")
     when.add_argument("--watch", action="store_true", help="during training: go on until stopped")
     after = "after training: wait for the other hosts, and fail if anything is not drained"
     own.add_argument("--wait", type=amounts.seconds, default=0, metavar="TIME", help=after)
-    own.add_argument("--interval", type=amounts.seconds, default=10, metavar="TIME", help="with --watch (10s)")
-    quiet = "how long a checkpoint must lie unchanged (30s with --watch, else 0)"
+    own.add_argument(
+        "--interval",
+        type=amounts.seconds,
+        default=10,
+        metavar="TIME",
+        help="how often --watch looks for checkpoints (default: 10s)",
+    )
+    quiet = "how long a checkpoint must be unchanged before it is moved (default: 30s with --watch, else 0)"
     own.add_argument("--settle", type=amounts.seconds, metavar="TIME", help=quiet)
     finding = verbs.add(latest)
     finding.add_argument("places", type=_store, nargs="+", metavar="PLACE", help=_PLACES)
     finding.add_argument("--verify", action="store_true", help="compare checksums, and not only sizes")
     finding.add_argument("--or-nothing", action="store_true", help="print nothing and succeed if none was ever saved")
     for each in (own, finding):
-        last = f"the file that is written last ({MARKER}, which known trainers do not need)"
+        last = f"the file that marks a checkpoint as complete; known trainers need none (default: {MARKER})"
         each.add_argument("--marker", type=_marker, default=MARKER, metavar="NAME", help=last)
 
 
 def parser() -> ArgumentParser:
     top = ArgumentParser(
-        prog="labdata", description="Feed GPUs from shared storage. Exit 0: fine. 1: a fault. 2: the input is wrong."
+        prog="labdata",
+        description="Move data sets, checkpoints and models between shared storage and this machine.",
+        epilog="The exit status is 0 for success, 1 for a fault, and 2 for wrong input.",
     )
     top.add_argument("--version", action="version", version=__version__)
     _declare_data_sets(verbs := Verbs(top))
     _declare_checkpoints(verbs)
     own = verbs.add(publish)
     own.add_argument("source", metavar="SOURCE", help="a folder, or a name such as google/flan-t5-small")
-    own.add_argument("--name", help="what people load it by (the hub's name, or lab/FOLDER)")
-    own.add_argument("--library", type=_folder, metavar="FOLDER", help="instead of $MODEL_LIBRARY")
-    own.add_argument("--revision", default="main", help="a branch, tag or commit (main)")
-    own.add_argument("--replace", action="store_true", help="take the name from a model of another source")
+    own.add_argument("--name", help="the name that people load it by (default: the hub's name, or lab/FOLDER)")
+    own.add_argument("--library", type=_folder, metavar="FOLDER", help="the library's folder (default: $MODEL_LIBRARY)")
+    own.add_argument("--revision", default="main", help="a branch, tag or commit (default: main)")
+    own.add_argument(
+        "--replace", action="store_true", help="replace a model of this name that came from another source"
+    )
     only = "only these files; a hidden file is taken only if named with its dot"
     own.add_argument("--include", action="append", default=[], metavar="GLOB", help=only)
     own.add_argument("--exclude", action="append", default=[], metavar="GLOB", help="files or folders to leave out")

@@ -8,7 +8,7 @@ from . import amounts
 
 def deadline_option() -> ArgumentParser:
     parser = ArgumentParser(prog="labdata", add_help=False, allow_abbrev=False)
-    stall = "give up when nothing has moved for this long (10m)"
+    stall = "give up when no data has moved for this long (default: 10m)"
     parser.add_argument("--timeout", type=amounts.seconds, default=600, metavar="TIME", help=stall)
     return parser
 

@@ -25,19 +25,33 @@ def declare(parser: ArgumentParser) -> None:
         own = verbs.add(function)
         own.add_argument("source", metavar=source)
         own.add_argument("target", metavar=target)
-        own.add_argument("--transfers", type=number(1), default=4, help="files at once (4)")
+        own.add_argument(
+            "--transfers",
+            type=number(1),
+            default=4,
+            metavar="N",
+            help="how many files to transfer at once (default: 4)",
+        )
         if function is put:
-            own.add_argument("--public", action="store_true", help="also files that not everyone can read here")
+            own.add_argument(
+                "--public", action="store_true", help="store private files too, though everyone can read the archive"
+            )
     own = verbs.add(list_files, "list")
     own.add_argument("prefix", nargs="?", default="", metavar="PREFIX")
-    own.add_argument("--json", action="store_true", help="with each file's size, checksum and drive")
+    own.add_argument("--json", action="store_true", help="print JSON, with each file's size, checksum and drive")
     own = verbs.add(sign)
     own.add_argument("names", nargs="+", metavar="NAME")
-    own.add_argument("--expires", type=amounts.seconds, default=3600, metavar="TIME", help="such as 90s or 7d (1h)")
+    own.add_argument(
+        "--expires",
+        type=amounts.seconds,
+        default=3600,
+        metavar="TIME",
+        help="how long the addresses work, such as 90s or 7d (default: 1h)",
+    )
     own = verbs.add(lost)
-    own.add_argument("--json", action="store_true", help="with each file's size, checksum and drive")
+    own.add_argument("--json", action="store_true", help="print JSON, with each file's size, checksum and drive")
     verbs.add(forget)
-    verbs.add(drives).add_argument("--json", action="store_true")
+    verbs.add(drives).add_argument("--json", action="store_true", help="print JSON")
     verbs.add(rebuild)
 
 
@@ -90,7 +104,7 @@ def put(given: Namespace) -> None:
 
 
 def get(given: Namespace) -> None:
-    """Fetch a file, or all under a name, and verify it."""
+    """Fetch a file or a folder, and verify it."""
     archive, name, target = Archive.configured(), _name(given.source), Path(given.target).absolute()
     if record := archive.find(name):
         is_folder = target.is_dir() or given.target.endswith("/")
