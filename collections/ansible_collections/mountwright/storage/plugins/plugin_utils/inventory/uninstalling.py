@@ -33,7 +33,7 @@ def order_of(lab: Lab, plan: Plan, named: list[str], in_run: Sequence[str], prob
             others = sorted({user for user in users if user != host and not plan["hosts"][user]["retired"]})
             waits_for[host] = sorted({*waits_for[host], *others})
             if staying := [user for user in others if user not in hosts]:
-                fix = "Name them too, or first take that off this host in the inventory, and run `apply`."
+                fix = "Name them too, or first move that to another host in the inventory, and run `apply`."
                 problems.error(VARIABLE, f"without it, {some(staying)} would lose {what}", fix, host=host)
     addresses = [link["address"].partition("/")[0] for host in hosts for link in plan["hosts"][host]["links"]]
     return {"hosts": hosts, "waits_for": waits_for, "addresses": addresses}
