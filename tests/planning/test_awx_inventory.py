@@ -9,6 +9,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.faults im
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core import lab_folder
 from ansible_collections.mountwright.storage.plugins.plugin_utils.secrets.kept_secrets import KeptSecrets
+from ansible_collections.mountwright.storage.plugins.plugin_utils.switches.enterprise import pins
 from labs import lab, said
 from mountwright.inventory import InventoryOptions
 from rendering import Role
@@ -80,9 +81,29 @@ def test_a_job_uses_a_committed_secret_and_makes_none_that_would_be_lost(job, tm
         kept.make_once(Run(), "a secret", lambda: not kept.read("a.key"), lambda: kept.write_secret("a.key", "new"))
         return kept.read("a.key")
 
-    with pytest.raises(Fault, match="AWX would throw a new one away"):
+    with pytest.raises(Fault, match="this job would throw a new one away"):
         ensure(job / "project/lab")
     assert not (job / "project/lab/.mountwright").exists()
     KeptSecrets(job / "project/lab", []).write_secret("a.key", "committed")
     assert ensure(job / "project/lab") == "committed"
     assert ensure(tmp_path_factory.mktemp("lasting")) == "new"
+
+
+@pytest.mark.parametrize("variable", ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"])
+def test_the_checkout_of_a_ci_job_gets_no_new_secret_either(variable, tmp_path, monkeypatch):
+    monkeypatch.setenv(variable, str(tmp_path / "checkout"))
+    made = []
+    with pytest.raises(Fault, match="this job would throw a new one away"):
+        KeptSecrets(tmp_path / "checkout/lab", []).make_once(Run(), "a CA", lambda: True, lambda: made.append("lost"))
+    KeptSecrets(tmp_path / "lasting", []).make_once(Run(), "a CA", lambda: True, lambda: made.append("kept"))
+    assert made == ["kept"]
+
+
+def test_a_job_trusts_only_a_switch_whose_fingerprint_is_committed_or_named(job):
+    folder, shown = job / "project/lab/.mountwright", ":".join(["AB"] * 32)
+    with pytest.raises(Fault, match=f"would trust any machine.*--certificate core:{shown}"):
+        pins.accept(Run(), folder, "core", shown, [])
+    assert not folder.exists()
+    pins.accept(Run(), folder, "core", shown, [shown])
+    pins.accept(committed := Run(), folder, "core", shown, [])
+    assert committed == Run()

@@ -12,6 +12,7 @@ from typing import TextIO
 
 from ansible import constants
 
+from ansible_collections.mountwright.storage.plugins.plugin_utils.core.lab_folder import CI_CHECKOUTS
 from mountwright.locations import COLLECTIONS, PROJECT, search_path
 from mountwright.progress import Progress
 from mountwright.twin.blueprint import Blueprint
@@ -39,7 +40,9 @@ def run_scenario(name: str, twin: Twin, blueprint: Blueprint, keep: bool, report
     source.write_text(blueprint.model_dump_json())
     (twin.home / "ansible.cfg").write_text("")
     # The user's own settings could add their real inventory, or a vault prompt that nobody sees.
-    environment = {key: value for key, value in os.environ.items() if not key.startswith(("ANSIBLE_", "MOLECULE_"))}
+    # A twin's secrets end with it, so it may make them in the checkout of a CI job too.
+    withheld = ("ANSIBLE_", "MOLECULE_", *CI_CHECKOUTS)
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(withheld)}
     environment |= {
         "PATH": search_path(),
         "NO_COLOR": "1",

@@ -6,6 +6,8 @@ from pathlib import Path
 from .spellings import BadValue
 
 _AWX_JOB = Path("/runner")
+CI_CHECKOUTS = ("GITHUB_WORKSPACE", "CI_PROJECT_DIR")
+"""The variables in which GitHub Actions and GitLab name a job's checkout."""
 
 
 def lab_folder(named: object, inventory_dir: object) -> Path:
@@ -17,6 +19,12 @@ def lab_folder(named: object, inventory_dir: object) -> Path:
     return Path(folder)
 
 
-def ends_with_the_job(folder: Path) -> bool:
+def is_in_awx_job(folder: Path) -> bool:
     """AWX gives each job a copy of the inventory and of the project, and throws both away."""
     return "AWX_PRIVATE_DATA_DIR" in os.environ and folder.resolve().is_relative_to(_AWX_JOB)
+
+
+def ends_with_the_job(folder: Path) -> bool:
+    """A runner of CI removes its checkout, or cleans it before the next job."""
+    checkouts = [Path(os.environ[name]).resolve() for name in CI_CHECKOUTS if os.environ.get(name)]
+    return is_in_awx_job(folder) or any(map(folder.resolve().is_relative_to, checkouts))

@@ -17,7 +17,7 @@ _IGNORED = "# In git's history a header would still open with a former passphras
 def keep_copies(run: Run, lab_folder: Path, host: str, copies: list[Copy], fetch: Callable[[str], bytes]) -> None:
     folder = lab_folder / FOLDER / "headers"
     if ends_with_the_job(folder):
-        run.warn(f"AWX would throw copies of the LUKS headers of {host} away. Run once from a clone to get them.")
+        run.warn(f"This job cannot keep copies of the LUKS headers of {host}. Run once from a clone to get them.")
         return
 
     def keep(source: str, path: Path) -> None:

@@ -8,7 +8,7 @@ from ansible.errors import AnsibleError
 from ansible.template import Templar
 from ansible.vars.hostvars import HostVars
 
-from ..core.lab_folder import ends_with_the_job, lab_folder
+from ..core.lab_folder import is_in_awx_job, lab_folder
 from ..core.problems import Problems
 from ..core.spellings import BadValue
 from ..lab import Declared
@@ -112,7 +112,7 @@ class Resolver:
                 declared.issued_uids = ledger.read(path)
             except BadValue as bad:
                 fix = bad.fix if path.exists() else "Check the path, or start one with `mountwright people import`."
-                if not path.exists() and ends_with_the_job(path):
+                if not path.exists() and is_in_awx_job(path):
                     fix = "Check the path, and set `lab_folder` to the inventory's folder in the project."
                 self.problems.error("lab_people.roster", bad.reason, fix, found=written)
 

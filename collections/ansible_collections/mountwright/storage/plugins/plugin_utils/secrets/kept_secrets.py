@@ -64,9 +64,9 @@ class KeptSecrets:
         if is_missing():
             if ends_with_the_job(self.folder):
                 raise Fault(
-                    f"{self.folder} lacks {what}, and AWX would throw a new one away. Set `lab_folder` to the "
-                    f"inventory's folder in the project. For a new lab, run once from a clone with a vault password, "
-                    f"and commit {FOLDER}."
+                    f"{self.folder} lacks {what}, and this job would throw a new one away with its checkout. Run "
+                    f"once from a clone with a vault password, and commit {FOLDER}. In AWX, also set `lab_folder` to "
+                    "the inventory's folder in the project."
                 )
             with nullcontext() if run.check_mode else locked(self.folder):
                 if is_missing():

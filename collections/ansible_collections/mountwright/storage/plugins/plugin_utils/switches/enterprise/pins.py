@@ -8,6 +8,7 @@ from pathlib import Path
 from ....module_utils.core.faults import Fault
 from ....module_utils.core.files import replace
 from ....module_utils.core.run import Run
+from ...core.lab_folder import ends_with_the_job
 
 _FINGERPRINT = re.compile(r"(?<![0-9A-F])(?:[0-9A-F]{2}:?){31}[0-9A-F]{2}(?![0-9A-F:])")
 
@@ -40,6 +41,13 @@ def accept(run: Run, folder: Path, switch: str, shown: str, consented: Sequence[
     if not path.exists():
         if named and shown not in named:
             raise CertificateChanged(switch, "The switch shows another certificate than this run names.", shown)
+        if not named and ends_with_the_job(folder):
+            raise Fault(
+                f"{path} is missing, and this job cannot keep it, so each job would trust any machine at the switch's "
+                f"address. The password was not sent. Run once from a clone, and commit that file. Or compare the "
+                f"fingerprint on the switch's console, and pass `--certificate {switch}:{shown}`, "
+                f"or `-e lab_certificate={switch}:{shown}`."
+            )
         # In check mode too, which sends the password like any run.
         keep()
         run.warn(f"First contact: the certificate {shown} is pinned in {path}.")
