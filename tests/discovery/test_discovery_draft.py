@@ -90,6 +90,15 @@ def test_a_new_lab_gets_an_array_a_network_and_rdma(drafted):
         assert words in lab.text
 
 
+def test_the_draft_asks_who_is_told_of_a_dead_disk_and_the_answer_passes_check(drafted, tmp_path):
+    lab = drafted(store=machine(1, nic("ens1"), disks=[disk("a"), disk("b")]), spark_01=spark(1))
+    assert "DECIDE: Nobody is told when a disk dies" in lab.text
+    assert not lab.lab.monitoring
+    path = tmp_path / "group_vars/all/lab.yml"
+    path.write_text(path.read_text().replace("# lab_monitoring:\n#   notify:", "lab_monitoring:\n  notify: a@b.edu"))
+    assert InventoryOptions([str(tmp_path)]).plan().lab.monitoring.notify
+
+
 def test_no_disk_in_doubt_is_drafted(drafted):
     doubtful = [disk("used", contents="partitions"), disk("usb", caveat="removable"), disk("x", id=""), disk("both")]
     one = machine(1, nic("ens1"), disks=[disk("a"), disk("b"), disk("small", bytes=TB), *doubtful])

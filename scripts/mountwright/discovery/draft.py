@@ -92,6 +92,9 @@ class Draft:
         if networks := {name: network.entry() for name, network in self.links.networks.items()}:
             settings["lab_networks"] = networks
         settings["lab_nfs"] = {"transport": self._transport()}
+        if self.servers:
+            why = f"{DECIDE}Nobody is told when a disk dies. Give an e-mail address, as in docs/monitoring.md."
+            settings["lab_monitoring"] = Noted({"notify": None}, [why], False)
         if self.shares.entries:
             settings["lab_shares"] = self.shares.entries
         elif places := [(host, name) for host, own in self.volumes.items() for name in own.entries]:

@@ -60,7 +60,7 @@ class Volumes:
         return Noted({"mount": filesystem["mount"], "existing": True}, notes)
 
     def _built(self, filesystem: Filesystem) -> Noted:
-        """Not as `existing`, since a run would then take away the unit that mounts it."""
+        """Not as `existing`, which a run refuses for a volume that only its own unit mounts."""
         own = [disk for disk in self.survey["disks"] if disk["node"] in filesystem["disks"]]
         ids = [disk["id"] for disk in own if disk["node"] not in filesystem["spares"]]
         backing: dict[str, object] = {"raid": filesystem["raid"], "disks": ids}
