@@ -1,4 +1,15 @@
-"""The manual's pages as code blocks, and the inventory that a page's examples build up. See docs/contributing.md."""
+"""The manual's pages as code blocks, and the inventory that a page's examples build up.
+
+A `yaml` block begins with its file's name, as `# host_vars/store.yml`, and may go on with other files. Each block is
+merged into the folder `lab`, key by key, and must then pass the check. A page starts from inventories/demo, or from
+nothing if its first block has `# hosts.yml`. In a `console` block, each command that needs no host is run and compared
+with the lines below it, in which `...` marks a cut. A comment on the line above a block changes this:
+
+    <!-- lab: spark-lab -->    Start afresh from that folder of inventories/, or from nothing with `new`.
+    <!-- file: class.csv -->   Save the block as that file.
+    <!-- refused -->           The YAML must fail the check, and is undone at the next.
+    <!-- not run: REASON -->   Do not run these commands.
+"""
 
 import re
 import shlex

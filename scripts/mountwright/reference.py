@@ -81,7 +81,7 @@ _CLOSING = """## Other variables
 | `lab_state` | client, MinIO or archive server | `active`, or `retired`: no mounts, no logins, no services, \
 no switch port and no access. |
 | `lab_folder` | all | Where relative paths start and `.mountwright` is kept, instead of the inventory's folder. \
-See [AWX](collection.md#awx). |
+See [AWX](automation.md#awx). |
 | `lab_acknowledged` | all | The names of planning warnings that you [accept](commands.md#warnings). |
 | `lab_password_hashes` | all | User: password hash, for logging in at the screen. Keep it in a vault. |
 | `lab_minio_root_user`, `lab_minio_root_password` | all | MinIO's root login; the user is `lab-root` by default. \

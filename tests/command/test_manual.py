@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from contextlib import chdir
 from importlib.resources import files
 from unittest import mock
 
@@ -117,8 +118,8 @@ class Reader:
         for name, fragment in block.files():
             add_to(self.lab / name, fragment)
         # A page may name a roster before it shows how one is made.
-        with as_a_new_process():
-            problems = InventoryOptions([str(self.lab)]).plan(roster_may_be_new=True).problems
+        with as_a_new_process(), chdir(self.folder):
+            problems = InventoryOptions([self.lab.name]).plan(roster_may_be_new=True).problems
         errors = [f"{each.path}: {each.message}" for each in problems.errors]
         assert bool(errors) == ("refused" in block.notes), "\n".join([block.place, *errors])
 
