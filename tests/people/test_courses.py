@@ -88,7 +88,7 @@ def test_a_course_that_was_removed_by_hand_keeps_nobody(lab):
 
 def test_a_course_does_not_give_a_leaver_their_old_groups(lab):
     course(lab, None, "phd")
-    course(lab, "ai101", "ida")
+    course(lab, "ai101", "ida", "--same-person", "ida")
     assert standing(lab, "ida") == ("active", "ai101")
     assert course(lab, "ai101", "prof")["leavers"] == ["ida"]
 

@@ -152,12 +152,17 @@ class Merge:
         known = self.members[user]
         holds = "has" if known.state == "active" else "had"
         remark = {"active": "", "left": ", who has left,", "locked": ", who is locked,"}[known.state]
-        old, new = known.record["name"], record.get("name")
-        if old and new:
-            return None if names.are_alike(old, new) else f"{old}{remark} {holds} this login, and the list says {new}"
-        old, new = known.record.get("email", ""), record.get("email")
-        if old and new and old.lower() != new.lower():
-            return f"{old}{remark} {holds} this login, and the list says {new}"
+        old_name, new_name = known.record["name"], record.get("name", "")
+        old_address, new_address = known.record.get("email", ""), record.get("email", "")
+        is_same_address = bool(old_address) and old_address.lower() == new_address.lower()
+        if old_name and new_name:
+            if not names.are_alike(old_name, new_name):
+                return f"{old_name}{remark} {holds} this login, and the list says {new_name}"
+        elif old_address and new_address and not is_same_address:
+            return f"{old_address}{remark} {holds} this login, and the list says {new_address}"
+        gets_old_folder = known.state == "left" and not cells.is_purged(known.record["state"])
+        if gets_old_folder and not is_same_address and not names.show_one_person(old_name, new_name):
+            return "a leaver's folder goes with this login, and no full name or address shows who is coming back"
         return None
 
     def _unused(self, first: int) -> Iterator[int]:
@@ -220,10 +225,6 @@ class Merge:
                     self._set(member.row, "left_on", "")
                 if "docker" in member.record.get("containers", "").lower():
                     self._change(member, "containers", "", "does not get Docker back")
-                old, new = (names.key(each.get("name", "")) for each in (member.record, listed.record))
-                if not (old and old == new) and user not in self.rules.same_people and not was_purged:
-                    reason = "brings back a leaver, and no full name shows that it is the same person"
-                    listing.table.warn(listed.row, reason, "Check that it is, since they get the old folder.", user)
         elif member.state == "left":
             if locks and not cells.is_purged(member.record["state"]):
                 self._change(member, "state", "locked", "is locked")

@@ -17,6 +17,12 @@ def are_alike(one: str, other: str) -> bool:
     return _agree(one, other) or _agree(*spelt_out) or is_misread(one, other)
 
 
+def show_one_person(one: str, other: str) -> bool:
+    """Stricter than `are_alike`: an initial, or a family name alone, fits too many people."""
+    are_in_full = all(sum(len(word) > 1 for word in _words(name)) > 1 for name in (one, other))
+    return bool(key(one)) and (key(one) == key(other) or (are_in_full and are_alike(one, other)))
+
+
 def key(name: str) -> frozenset[str]:
     """The same for names that differ only in case, accents and order."""
     return frozenset(_words(name))
