@@ -16,6 +16,7 @@ SETTINGS = {"groups": ["lab"], "servers": SERVERS, "ca_file": "ca.crt"}
 FILES = {"config": "[domain/lab]\nsimple_allow_groups = lab\n", "authority": "CA\n"}
 ADA, BO, GROUPS = person("ada", 20001, gid=100), person("bo", 20002, gid=100), {"lab": 30001}
 CONFIG, AUTHORITY = "/etc/sssd/sssd.conf", "/etc/sssd/conf.d/mountwright-ca.crt"
+SSHD = "/etc/ssh/sshd_config.d/mountwright-people.conf"
 LOGIN, FILTER = (f"/etc/sssd/conf.d/mountwright-{name}.conf" for name in ("login", "local"))
 
 
@@ -62,6 +63,22 @@ def test_a_desktop_is_connected_and_its_password_is_in_no_diff(desktop):
     )
     assert Path(FILTER).read_text().endswith("filter_users = admin, root\n")
     assert {status for status, _ in checked().values()} == {drift.check()[0]} == {"ok"}
+
+
+def test_a_disabled_account_cannot_use_the_key_in_its_home_until_it_is_enabled(desktop, monkeypatch):
+    def denied():
+        return [line for line in Path(SSHD).read_text().splitlines() if line.startswith("DenyUsers")]
+
+    # The directory's namesake of a local account, and the login of this very run.
+    others = [person(user, uid, state="left") for user, uid in (("admin", 20003), ("boss", 20004))]
+    monkeypatch.setenv("SUDO_USER", "boss")
+    desktop.answer("getent", "ada:*:20001:100::/home/ada:/bin/bash\nboss:*:20004:100::/home/boss:/bin/bash\n")
+    desktop.converge(apply, [ADA, BO | {"state": "left"}, *others])
+    assert denied() == ["DenyUsers bo"]
+    apply(Run(), [])
+    assert denied() == ["DenyUsers bo"]
+    apply(Run(), [ADA])
+    assert not Path(SSHD).exists() or denied() == []
 
 
 def test_a_staged_desktop_starts_nothing(desktop):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -90,11 +91,22 @@ def converge(
     users = [person for person in people if person["state"] == "active" and host["logins"]]
     local = set(directory_config.local_logins())
     logins.keep_keys(run, [])
-    logins.keep_rules(run, "", [each["user"] for each in users if each["user"] not in local], host)
+    rules = _rules_against_disabled(people, local) if host["logins"] else ""
+    logins.keep_rules(run, rules, [each["user"] for each in users if each["user"] not in local], host)
     reservations.keep_notice(run, [], host)
     for reason in logins.taken_folders(users, host):
         run.warn(reason)
     logins.keep_local_folders(run, [each for each in users if not logins.taken_folders([each], host)], host)
+
+
+def _rules_against_disabled(people: list[Person], local: set[str]) -> str:
+    """For sshd. The directory refuses a disabled account's password, but is never asked about a key in its home.
+
+    Unlike `Match User`, this goes by the account's own name, and not by the case in which someone typed it.
+    """
+    spared = {*local, os.environ.get("SUDO_USER")}
+    disabled = [each["user"] for each in people if each["state"] != "active" and each["user"] not in spared]
+    return "".join(f"DenyUsers {user}\n" for user in disabled)
 
 
 def _hand_over(run: Run, people: list[Person], groups: dict[str, int]) -> None:
