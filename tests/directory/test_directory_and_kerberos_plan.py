@@ -29,9 +29,16 @@ def test_a_share_with_kerberos_is_exported_and_mounted_so_under_the_servers_name
     assert (result["directory"]["groups"], result["directory"]["quotas"]) == (["gpu lab"], {"alice": 10**12, "bob": 0})
 
 
-def test_a_weaker_export_of_the_same_filesystem_is_a_warning_in_the_plan_and_live():
-    assert "share models exports the same filesystem with sys" in said(planned(lab(CAMPUS))[2].warnings)
-    assert planned(lab(CAMPUS | {"lab_shares/models/security": "krb5p"}))[2].warnings == []
+@pytest.mark.parametrize(("beside", "confined"), [("sys", {"models"}), ("krb5i", {"models"}), ("krb5p", set())])
+def test_a_weaker_share_of_the_same_volume_cannot_reach_a_kerberos_share(beside, confined):
+    _, result, problems = planned(lab(CAMPUS | {"lab_shares/models/security": beside}))
+    found = result["hosts"]["store"]["exports"]
+    assert {each["share"] for each in found if "subtree_check" in each["options"]} == confined
+    table = {(each["path"], client): each["options"] for each in found for client in each["clients"]}
+    assert (problems.warnings, exports.weaker_exports(found, table)) == ([], [])
+
+
+def test_a_weaker_export_that_can_reach_a_kerberos_share_is_found_live():
     ours = [{"path": "/srv/pool/a", "clients": ["c"], "options": ["sec=krb5i", "mountpoint=/srv/pool"]}]
     table = {
         ("/srv/pool/a", "c"): [*ours[0]["options"], "sec=sys"],
@@ -42,6 +49,8 @@ def test_a_weaker_export_of_the_same_filesystem_is_a_warning_in_the_plan_and_liv
         "/srv/pool/a is exported to c with sec=sys too."
     ]
     assert len(exports.weaker_exports(ours, table)) == 1
+    for path, count in (("/srv/pool/b", 0), ("/srv/pool/a", 1), ("/srv/pool/a/inner", 1), ("/srv/pool", 1)):
+        assert len(exports.weaker_exports(ours, {(path, "*"): ["sec=sys", "subtree_check"]})) == count
 
 
 def test_a_mount_with_another_flavour_does_not_match():

@@ -6,7 +6,6 @@ from ipaddress import ip_address
 
 from ...module_utils.core.plan.hosts import HostStorage
 from ...module_utils.core.plan.kerberos import KerberosHost, Realm
-from ...module_utils.systems.nfs.nfs_options import SECURITY
 from ..core.problems import Problems
 from ..ground.shares import PlannedShare
 from ..kerberos.settings import Kerberos
@@ -126,21 +125,6 @@ def _check_shares(lab: Lab, shares: list[PlannedShare], problems: Problems) -> N
             reason = "the server treats a principal as nobody unless it has an account of that name"
             fix = "Add lab_people, unless it gets accounts by other means."
             problems.warn(path, reason, fix, found=declared.security, kind="no-accounts")
-        if share.volume_mount:
-            _check_neighbours(share, shares, problems)
-
-
-def _check_neighbours(share: PlannedShare, shares: list[PlannedShare], problems: Problems) -> None:
-    own = share.declared.security
-    for other in shares:
-        is_beside = (other.server, other.volume_mount) == (share.server, share.volume_mount) and other.clients
-        if is_beside and SECURITY.index(theirs := other.declared.security) < SECURITY.index(own):
-            reason = (
-                f"share {other.name} exports the same filesystem with {theirs}, and a client of that can reach these "
-                f"files by their handles, which undoes {own}"
-            )
-            fix = f"Give {other.name} `security: {own}`, or a volume of its own."
-            problems.warn(f"lab_shares.{share.name}.security", reason, fix, found=own, kind=f"beside-{other.name}")
 
 
 def how_to_revoke(realm: Realm, host: str) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from ipaddress import ip_address, ip_network
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ...core.commands import within
 from ...core.files import read
@@ -120,15 +120,21 @@ def _flavours(options: list[str]) -> set[str]:
     return {flavour for option in options if option.startswith("sec=") for flavour in option[4:].split(":")} or {"sys"}
 
 
+def _is_within(path: str, folder: str) -> bool:
+    return PurePosixPath(path).is_relative_to(folder)
+
+
 def weaker_exports(exports: list[Export], table: Table) -> list[str]:
     """Anyone's exports of the filesystem of a Kerberos share, through which its files can be reached by handle."""
     found = []
     for export in (export for export in exports if security_of(export["options"]) != "sys"):
         volume, own = as_mapping(export["options"])["mountpoint"], security_of(export["options"])
         for (path, _), options in table.items():
-            if f"{path}/".startswith(f"{volume.rstrip('/')}/") and (
-                weaker := _flavours(options) - set(SECURITY[SECURITY.index(own) :])
-            ):
+            if "subtree_check" in options:
+                reaches_it = _is_within(path, export["path"]) or _is_within(export["path"], path)
+            else:
+                reaches_it = _is_within(path, volume)
+            if reaches_it and (weaker := _flavours(options) - set(SECURITY[SECURITY.index(own) :])):
                 found.append(f"{path} is exported with sec={min(weaker)}, which undoes the {own} of {export['path']}.")
     return list(dict.fromkeys(found))
 

@@ -7,6 +7,7 @@ from itertools import product
 from ....module_utils.core.plan.nfs import Export
 from ....module_utils.core.plan.snapshots import SnapshotShare, place_of
 from ....module_utils.core.plan.systems import SomeDuties
+from ....module_utils.systems.nfs.nfs_options import SECURITY
 from ...core.problems import Problems
 from ...ground.links import PlannedLink
 from ...ground.shares import PlannedShare
@@ -65,7 +66,10 @@ def plan_nfs_server(
 def _needs_confining(client: str, share: PlannedShare, own: list[PlannedShare]) -> bool:
     """Without `subtree_check`, a file handle of any export opens any file of its filesystem."""
     neighbours = [each for each in own if each.volume_mount == share.volume_mount]
-    return share.volume_mount in _SYSTEM_FILESYSTEMS or any(client not in each.clients for each in neighbours)
+    flavour = SECURITY.index(share.declared.security)
+    return share.volume_mount in _SYSTEM_FILESYSTEMS or any(
+        client not in each.clients or SECURITY.index(each.declared.security) > flavour for each in neighbours
+    )
 
 
 def _export(
