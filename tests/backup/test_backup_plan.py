@@ -138,10 +138,10 @@ def test_the_secrets_are_not_exported_to_a_root_elsewhere():
 
 def test_a_host_without_encryption_that_gets_the_secrets_is_named():
     changes = BEEGFS | REST | {"lab_backup/beegfs_client": "spark-02"}
-    assert "system disk" not in said(planned(lab(changes))[2].warnings)
+    assert "unencrypted" not in said(planned(lab(changes))[2].warnings)
     for volume in ("store/lab_volumes/pool", "bee-52/lab_volumes/a"):
         warnings = planned(lab(changes | {f"{volume}/encryption": TPM}))[2].warnings
-        assert "spark-02" in [each.host for each in warnings if "system disk" in said([each])]
+        assert "spark-02" in [each.host for each in warnings if "unencrypted" in said([each])]
 
 
 @pytest.mark.parametrize(

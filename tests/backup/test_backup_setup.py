@@ -241,7 +241,7 @@ def test_a_copy_that_cannot_be_removed_is_named(server):
 def test_a_folder_that_a_person_made_in_a_whole_volume_gets_no_secret(server):
     os.mkdir("/srv/more/.mountwright")
     os.chown("/srv/more/.mountwright", 5001, 5001)
-    assert "not root's own" in server.refusal(apply, ENCRYPTED)
+    assert "others than root" in server.refusal(apply, ENCRYPTED)
 
 
 @pytest.mark.parametrize(("repository", "is_declared"), [("s3:https://s3.test/lab", True), ("rest:http://b", False)])

@@ -103,9 +103,9 @@ def test_a_link_in_the_share_or_in_its_copy_leads_nowhere(server, source):
     shutil.rmtree(server.home / "ada/paper")
     (server.home / "ada/paper").symlink_to(elsewhere)
     for path in ("ada/paper/figures/one", "ada"):
-        assert "another kind or owner" in server.restore(path, source=source, replace=True).warnings[0]
+        assert "another owner or kind" in server.restore(path, source=source, replace=True).warnings[0]
     assert os.listdir(elsewhere) == []
-    with pytest.raises(Fault, match="Nothing that was looked at has"):
+    with pytest.raises(Fault, match="No snapshot or backup searched has"):
         server.restore("ada/link/hostname", source=source)
 
 
@@ -160,7 +160,7 @@ def test_the_newest_that_has_the_path_is_taken(server, source):
     newer, older = server.backups()
     assert server.restore("bob/notes", list=True).result["measured"] == [older]
     assert older["id"] in server.restore("bob/notes").changes[0]
-    with pytest.raises(Fault, match="Nothing that was looked at"):
+    with pytest.raises(Fault, match="No snapshot or backup searched"):
         server.restore("bob/notes", source=newer["id"])
 
 

@@ -160,7 +160,7 @@ def test_a_host_that_leaves_keeps_the_keys_of_others(member):
         (lambda host: Path(KEYTAB).write_bytes(keytab(OWN)), "keytab", "fault", f"lacks {NFS}"),
         (lambda host: host.answer("kinit", failing("Clock skew too great")), "keytab", "fault", "Clock skew"),
         (lambda host: host.answer("kinit", failing("revoked")), "keytab", "fault", f"refuses {OWN}: revoked"),
-        (lambda host: host.answer("timedatectl", "no"), "clock", "warning", "No time server"),
+        (lambda host: host.answer("timedatectl", "no"), "clock", "warning", "not synchronised"),
         (lambda host: host.kdc.pop(NFS), "server 192.0.2.1", "fault", "Missing principal"),
         (lambda host: host.kdc.clear(), "server 192.0.2.1", "unchecked", "got no ticket"),
         (lambda host: host.write(SWITCH, "0\n"), "services", "fault", "rpc.svcgssd"),

@@ -227,7 +227,7 @@ def test_keys_and_a_reservation_go_and_a_leaver_stays_locked(built, with_people)
     ours = ["/usr/local/bin/add-ssh-key", "/usr/local/lib/mountwright/key_command.py"]
     ours += ["/etc/ssh/mountwright-reserved.txt"]
     assert all(map(os.path.exists, ours))
-    assert "take logins again from bo" in built.converge(uninstall)
+    assert "allow logins again for bo" in built.converge(uninstall)
     assert not any(map(os.path.exists, ours))
     rows = [line.split(":") for line in Path("/etc/shadow").read_text().splitlines()]
     assert [row[0] for row in rows if row[7]] == ["cy"]

@@ -37,10 +37,10 @@ def test_a_retired_desktop_is_not_watched():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"retention": 7}, "whom to answer"),
+        ({"retention": 7}, "addresses that are listed"),
         ({"server": "stor"}, "Did you mean store?"),
         ({"server": "spark-01"}, "no address on a storage network"),
-        ({"server": "store", "over": "management"}, "whom to answer"),
+        ({"server": "store", "over": "management"}, "addresses that are listed"),
         ({"scrapers": ["0.0.0.0/0"]}, "too many hosts"),
     ],
 )

@@ -122,8 +122,8 @@ def test_a_run_fails_if_the_exporter_never_answers(server):
     ("pages", "subject", "status", "words"),
     [
         ({"/metrics": ""}, "exporter", "fault", "Not Found"),
-        ({"/metrics": "up 1"}, "exporter", "fault", "no fresh checks"),
-        ({"/metrics": "mountwright_collected_timestamp_seconds 1"}, "exporter", "fault", "no fresh checks"),
+        ({"/metrics": "up 1"}, "exporter", "fault", "results are stale"),
+        ({"/metrics": "mountwright_collected_timestamp_seconds 1"}, "exporter", "fault", "results are stale"),
         ({"/api/v1/rules": "<html>"}, "prometheus", "fault", "Something else answers"),
         (rules(lastError="bad"), "prometheus", "fault", "A rule fails: Full: bad"),
         (targets(), "prometheus", "fault", "not those of the plan"),
@@ -142,12 +142,12 @@ def test_a_host_that_has_just_started_or_is_switched_off_is_only_a_warning(serve
     server.pages["/metrics"], server.uptime, server.listening = "up 1", 20, set()
     found = verdicts(checks.of_host(OWN))
     assert found["exporter"][0] == "warning"
-    assert found["prometheus"] == ("warning", "Switched off, or out of its reach: spark-01.")
+    assert found["prometheus"] == ("warning", "Switched off, or out of Prometheus's reach: spark-01.")
 
 
 def test_an_exporter_that_is_stopped_or_answers_anyone_is_a_fault(server):
     apply(Run())
     server.listening.add("127.0.0.1:19100")
-    assert "It answers anyone" in checks.exporter(OWN["exporter"] | {"address": "0.0.0.0"})[1]
+    assert "The exporter answers anyone" in checks.exporter(OWN["exporter"] | {"address": "0.0.0.0"})[1]
     server.active.remove(EXPORTER)
     assert "is not running" in verdicts(checks.of_host(OWN))["exporter"][1]

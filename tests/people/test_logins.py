@@ -91,7 +91,7 @@ def test_a_retired_desktop_closes_every_account_and_keeps_the_homes(desktop):
     apply(Run())
     retired = {"admits": False, "logins": False}
     assert {"lock the accounts of ada, bo", f"remove {DROP_IN}"} < set(desktop.converge(apply, **retired))
-    assert check([ADA, BO], GROUPS, DESKTOP | retired) == ("ok", "none of ours is open")
+    assert check([ADA, BO], GROUPS, DESKTOP | retired) == ("ok", "nobody from the roster has an active account here")
     assert (sorted(os.listdir("/home")), drift.check()[0]) == (["ada", "bo"], "unchecked")
 
 
@@ -235,7 +235,7 @@ def test_a_desktop_without_the_record_gets_the_vaults_since_a_reset_must_not_be_
     assert password_of("bo") == RESET
     os.unlink(RECORD)
     assert check([ADA, BO], GROUPS, DESKTOP)[0] == "ok"
-    assert desktop.converge(apply, hashes={"bo": RESET}) == ["note which passwords are the vault's"]
+    assert desktop.converge(apply, hashes={"bo": RESET}) == ["record which passwords came from the vault"]
     passwd("bo")
     apply(Run(), hashes={"bo": RESET})
     assert password_of("bo") == OWN

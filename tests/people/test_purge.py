@@ -65,7 +65,7 @@ def test_an_open_account_a_job_and_a_mount_are_refused(desktop):
     desktop.process("train", 20001)
     assert "still runs train" in desktop.refusal(purge)
     apply(Run(), "active")
-    assert "still open here" in desktop.refusal(purge)
+    assert "not locked here yet" in desktop.refusal(purge)
 
 
 def test_a_namesake_keeps_account_and_home(desktop):

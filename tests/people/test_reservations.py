@@ -40,10 +40,10 @@ def test_others_are_turned_away_and_keep_their_jobs_and_their_own_password(deskt
     shadow.put(["bo", "$y$own", "20800", *shadow.rows["bo"][3:]])
     shadow.write()
     assert check(PEOPLE, GROUPS, RESERVED)[0] == "fault"
-    assert "take no new logins from bo" in desktop.converge(apply)
+    assert "refuse new logins by bo" in desktop.converge(apply)
     assert (list(expiry()), job.exists()) == (["bo"], True)
     assert check(PEOPLE, GROUPS, RESERVED) == ("ok", "2 active, with logins only for vision")
-    assert "take logins again from bo" in desktop.converge(apply, DESKTOP)
+    assert "allow logins again for bo" in desktop.converge(apply, DESKTOP)
     assert (expiry(), Database(Path("/etc/shadow")).rows["bo"][1]) == ({}, "$y$own")
     assert not os.path.exists(reservations.NOTICE)
 

@@ -109,7 +109,7 @@ def test_peoples_work_is_shown_and_ends_only_with_consent(host):
         ("UID 1001", "logged in: bash"),
         ("UID 1002", "logged in: apt"),
         ("UID 200000", "running, on the GPU, using /shared/work: python"),
-        ("UID 0", "holding off a shutdown: fwupd"),
+        ("UID 0", "inhibiting shutdown: fwupd"),
     ]
     assert (survey["changes"], "--end-jobs spark-01" in survey["obstacles"][0]) == ([], True)
     assert "despite job (UID 0)" in prepare(may_end_jobs=True)["changes"][0]

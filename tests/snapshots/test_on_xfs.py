@@ -256,7 +256,7 @@ def test_the_timer_takes_one_a_day_and_keeps_the_count(share, clock, verdict):
     assert [each.name for each in store.snapshots()] == names[1:]
     assert verdict(store) == ("ok", f"2 kept, from {names[1]} to {names[2]}")
     clock.now += DAY
-    assert verdict(store)[1].startswith("None has been taken for 48 hours.")
+    assert verdict(store)[1].startswith("No snapshot has been taken for 48 hours.")
 
 
 def test_a_failure_is_a_fault_and_stops_no_other_share(share, clock, verdict, monkeypatch):

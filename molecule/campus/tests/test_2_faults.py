@@ -48,7 +48,7 @@ def test_a_reinstalled_desktop_rejoins_with_a_new_keytab(twin, server, log_in, r
     [
         (
             "sed -i 's/^sizelimit.*/sizelimit 210/' /var/lib/campus/slapd.conf; systemctl restart campus-ldap",
-            "no whole answer",
+            "an incomplete answer",
         ),
         ("systemctl stop campus-ldap krb5-kdc", "does not answer"),
     ],

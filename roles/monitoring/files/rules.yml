@@ -56,7 +56,7 @@ groups:
         annotations:
           summary: "Array {{ $labels.device }} on {{ $labels.host }} is degraded"
           action: >-
-            Run `mountwright verify`, which names the disk, and replace that as docs/servers.md says.
+            Run `mountwright verify`, which names the disk, and replace that as docs/runbook.md says.
             With Graid, `graidctl list physical_drive` names it.
 
       - alert: VolumeNearlyFull

@@ -84,7 +84,7 @@ def _restore(planned: BackupHost, share: str) -> Verdict:
     if error := found.get("proof_error"):
         return "fault", f"{age} The last proof failed: {error}"
     if _is_overdue(planned, last or found["since"]):
-        return "fault", f"{age} It needs a backup, a file that rests meanwhile, and room to restore that. {_SEE}"
+        return "fault", f"{age} A proof needs a backup, a file that did not change, and free space. {_SEE}"
     if not last:
         return "warning", age
     files = found.get("proven_files")

@@ -164,7 +164,7 @@ def _at_rest(share: BackedUp) -> Iterator[str]:
                 snapshot = held.enter_context(store.hold(store.take()))
                 top = top if "too_deep" in store.events() else str(snapshot.path)
         except (Fault, OSError) as error:
-            print(f"{share['share']}: its own files are read, for want of a snapshot: {error}", flush=True)
+            print(f"{share['share']}: no snapshot could be taken, so the live files are read: {error}", flush=True)
         yield top
 
 

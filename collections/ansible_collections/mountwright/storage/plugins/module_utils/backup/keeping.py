@@ -93,7 +93,7 @@ def remove_former(run: Run, former: list[str], planned: BackupHost | None) -> No
     if wanted and SECRETS.exists():
         run.warn(
             "The backup's secrets leave the system disk, but may still be found in its free space. Change "
-            "lab_backup_key at the target and in the vault."
+            "lab_backup_key on the backup server and in the vault."
         )
     if wanted or not planned:
         keep_opaque(run, SECRETS, None)

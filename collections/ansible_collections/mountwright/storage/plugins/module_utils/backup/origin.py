@@ -82,7 +82,7 @@ def confirm(share: BackedUp, repository: Repository) -> str:
     if repository.url in known and identity != known[repository.url]["repository"]:
         raise Held(
             f"{repository.url} is {'another repository than before' if identity else 'gone'}. Check that the "
-            f"target has its disk. If the former backups are lost, start anew with {adopt_it}."
+            f"backup server has its disk. If the former backups are lost, start anew with {adopt_it}."
         )
     identity = identity or repository.create()
     # By its ID, since a repository may have moved to another address.

@@ -25,7 +25,7 @@ def require_own_records(volume: str) -> None:
     if os.path.lexists(folder := Path(volume, RECORDS)):
         found = os.lstat(folder)
         if folder.is_symlink() or found.st_uid != os.geteuid() or found.st_mode & 0o022:
-            raise Fault(f"{folder} is not root's own folder, so nothing is put in it. Move it away.")
+            raise Fault(f"{folder} could be changed by others than root, so it is not used. Move it away.")
 
 
 def url_of(target: Target, share: str) -> str:

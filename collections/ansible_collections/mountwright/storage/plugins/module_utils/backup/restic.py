@@ -112,7 +112,7 @@ class Repository:
             said = said.replace(secret, "***")
         # restic often ends before it has passed on what ssh said.
         if "unable to start the sftp session" in said:
-            said += ". Check that the target is up, and `host_key`, `login` and lab_backup_key."
+            said += ". Check that the backup server is up, and check `host_key`, `login` and lab_backup_key."
         return Fault(f"`restic {verb}` on {self.url} failed: {' '.join(said.split())[-600:]}")
 
     def identity(self) -> str | None:
@@ -121,8 +121,8 @@ class Repository:
             output = self.attempt("cat", "config", "--no-lock", "--no-cache", seconds=_OPENING_SECONDS)
         except TimedOut as fault:
             raise TimedOut(
-                f"{fault} It also keeps trying when it is refused. Check that the target is up, and `login`, its key "
-                "and `ca_file`."
+                f"{fault} restic also retries a refused login. Check that the backup server is up, and check "
+                "`login`, its key and `ca_file`."
             ) from None
         if not output.code:
             return str(json.loads(output.text)["id"])
@@ -139,7 +139,7 @@ class Repository:
         self.run("init")
         if identity := self.identity():
             return identity
-        raise Fault(f"{self.url} is not there after `restic init`. Check the target's disk.")
+        raise Fault(f"{self.url} is not there after `restic init`. Check the backup server's disk.")
 
     def restore(self, snapshot: str, paths: list[str], folder: Path, *options: str) -> None:
         """`folder` must be root's alone, since restic follows the links that it finds there."""

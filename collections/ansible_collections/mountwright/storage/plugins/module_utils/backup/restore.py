@@ -137,7 +137,7 @@ class _Restore:
         name, see = self.share["share"], f"`mountwright restore {self.share['share']}` lists what there is."
         if not found:
             raise Fault(f"{name} has no {wanted or 'snapshot or backup'} to restore from. {see}")
-        raise Fault(f"Nothing that was looked at has {self.what}. Give the path from the top of {name}. {see}")
+        raise Fault(f"No snapshot or backup searched has {self.what}. Give the path from the top of {name}. {see}")
 
     def _bring_back(self, source: Source) -> None:
         share, replace = self.share, self.request["replace"]
@@ -155,7 +155,7 @@ class _Restore:
             placer = Placer(share, workshop, label, replace)
             placer.place(staged, self.path.split("/") if self.path else [])
             if placer.beside:
-                why = "Something of another kind or owner has the name, so look in" if replace else "Look in"
+                why = "Some names now belong to another owner or kind of file, so look in" if replace else "Look in"
                 self.run.warn(for_some(f"{why} {share['path']} for", list(map(ascii, placer.beside))) + ".")
             if placer.failures:
                 raise Fault(for_some("The rest is restored, but not", placer.failures) + ".")

@@ -43,13 +43,13 @@ def _keytab(host: KerberosHost) -> Verdict:
             f"Wrong name: rpc.gssd picks a key by the host's name, {own}. Run `hostnamectl hostname {planned}`.",
         )
     tickets.prove(host["principals"])
-    return "ok", f"the KDC takes {', '.join(host['principals'])}"
+    return "ok", f"the KDC accepts {', '.join(host['principals'])}"
 
 
 def _clock() -> Verdict:
     if clock.is_synchronised():
-        return "ok", "kept in step"
-    return "warning", "No time server keeps it in step, and 5 minutes of drift end all access. Set `time_servers`."
+        return "ok", "synchronised"
+    return "warning", "The clock is not synchronised, and 5 minutes of drift end all access. Set `time_servers`."
 
 
 def _server(host: KerberosHost, address: str, name: str) -> Verdict:

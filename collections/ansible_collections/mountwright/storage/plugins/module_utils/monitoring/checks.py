@@ -51,9 +51,9 @@ def exporter(planned: Exporter) -> Verdict:
     if not collected and systemd.active([TIMER]) and time.monotonic() < _STALE_SECONDS / 2:
         return "warning", "The host has just started, and has not yet compared itself with the plan."
     if not collected or time.time() - float(collected[1]) > _STALE_SECONDS or not systemd.active([TIMER]):
-        return "fault", f"It has no fresh checks of the plan. See `journalctl -u {COLLECTOR}`, or run site.yml."
+        return "fault", f"The exporter's results are stale. See `journalctl -u {COLLECTOR}`, or run site.yml."
     if is_everywhere and _accepts(f"127.0.0.1:{planned['port']}", source="127.0.0.2"):
-        return "fault", "It answers anyone, since systemd cannot filter addresses here. Set `over: storage`."
+        return "fault", "The exporter answers anyone, since systemd cannot filter addresses here. Set `over: storage`."
     return "ok", f"at {planned['address']}:{planned['port']}, for {', '.join(planned['peers']) or 'this host'}"
 
 
@@ -74,7 +74,7 @@ def prometheus(planned: Prometheus) -> Verdict:
     with ThreadPoolExecutor(64) as pool:
         silent = [wanted[target] for target, answers in zip(wanted, pool.map(_accepts, wanted)) if not answers]
     firing = sorted({rule["name"] for rule in rules if rule.get("state") == "firing"})
-    said = [f"Switched off, or out of its reach: {', '.join(silent)}."] if silent else []
+    said = [f"Switched off, or out of Prometheus's reach: {', '.join(silent)}."] if silent else []
     if firing:
         said.append(f"Firing: {', '.join(firing)}.")
     return ("warning", " ".join(said)) if said else ("ok", f"hosts: {len(wanted)}, rules: {len(rules)}, none firing")

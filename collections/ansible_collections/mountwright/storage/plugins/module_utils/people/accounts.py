@@ -49,7 +49,7 @@ def clashes(databases: Databases, people: list[Person], groups: Mapping[str, int
     personal = {person["user"]: person["uid"] for person in people if own.get(person["user"]) is None}
     for name, number in {**personal, **groups}.items():
         if name in databases.group.rows and (found := databases.group.rows[name][2]) != str(number):
-            yield f"The group {name} is {found} on this host, not {number}. Files keep numbers, so use another name."
+            yield f"The group {name} is {found} on this host, not {number}. Files have that GID, so use another name."
         elif (holder := holders.get(str(number), name)) != name:
             yield f"The number {number} of the group {name} belongs to {holder} on this host. Choose an unused one."
 
@@ -122,7 +122,7 @@ class Edits:
             if self._account(person, person["state"] == "active"):
                 change = "update the accounts of" if person["user"] in before else "add the accounts of"
                 if person["user"] in before and was_barred != (person["user"] in self.barred):
-                    change = "take logins again from" if was_barred else "take no new logins from"
+                    change = "allow logins again for" if was_barred else "refuse new logins by"
                 if person["user"] in self.passwords.replaced:
                     change = "replace the passwords that were changed here, of"
                 self.done.setdefault(change, []).append(person["user"])

@@ -92,7 +92,7 @@ def prepare_podman(run: Run, people: list[Person], host: Accounts) -> None:
         files.write(STORAGE, LOCAL_STORAGE)
     elif not re.search(r"^\s*rootless_storage_path\s*=", read(STORAGE), re.MULTILINE):
         run.warn(
-            f"{STORAGE} is not ours, and has Podman keep images in homes on a share, where that fails. "
+            f"{STORAGE} is not a managed file, and makes Podman keep images in homes on a share, which fails. "
             f"Add this to its [storage]: {LOCAL_STORAGE.splitlines()[-1]}"
         )
     if is_granted and not all(map(installed, _PODMAN_PROGRAMS)):

@@ -95,7 +95,7 @@ def _edit(
             record.replace_all(chosen.given)
 
     if changes or chosen.given != record.entries:
-        run.do_all(changes or ["note which passwords are the vault's"], publish)
+        run.do_all(changes or ["record which passwords came from the vault"], publish)
 
 
 def _clashes_on_shares(databases: Databases, people: list[Person], host: Accounts) -> list[str]:
@@ -143,7 +143,7 @@ def check(people: list[Person], groups: dict[str, int], host: Accounts) -> Verdi
     if trial.warnings:
         return "warning", " ".join(trial.warnings)
     if not active:
-        return "ok", "none of ours is open"
+        return "ok", "nobody from the roster has an active account here"
     if reserved := host.get("reserved_for"):
         return "ok", f"{len(active)} active, with logins only for {', '.join(reserved)}"
     return "ok", f"{len(active)} active, {'with' if host['logins'] else 'without'} logins"

@@ -54,7 +54,7 @@ def compare(run: Run, people: list[Person], groups: dict[str, int], empty_groups
             "The roster's accounts cannot be compared with a directory that gave no answer. Nothing was changed."
         )
     if found := list(differences(databases, people, groups)):
-        fix = "Files belong to numbers. Have the directory take the roster's, or renumber as docs/campus.md says."
+        fix = "Files are owned by number. Put the roster's numbers in the directory, or renumber as in docs/campus.md."
         raise_all([*found, f"Nothing was changed. {fix}"])
 
 

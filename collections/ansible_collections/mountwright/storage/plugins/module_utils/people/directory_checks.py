@@ -45,11 +45,11 @@ def _logins(admitted: list[str], allows_logins: bool) -> Verdict:
     if not re.search(r"^account.*pam_sss", read("/etc/pam.d/common-account"), re.MULTILINE):
         return "fault", "PAM does not ask SSSD, so the groups limit nobody. Run `pam-auth-update --enable sss`."
     if not hides_local_logins():
-        return "fault", "This host's own accounts have changed, and a namesake could log in as one. Run site.yml."
+        return "fault", "Local accounts have changed, so a directory user of the same name could get in. Run site.yml."
     groups = ", ".join(admitted)
     rule = f"simple_allow_groups = {groups}" if allows_logins else "access_provider = deny"
     if f"\n{rule}\n" not in read(CONFIG):
-        return "fault", "SSSD lets in others than the inventory says. Run site.yml."
+        return "fault", "SSSD does not admit the groups that the inventory names. Run site.yml."
     return "ok", f"for the members of {groups}" if allows_logins else "for none of the directory's people"
 
 
@@ -75,7 +75,7 @@ def _servers(directory: Directory) -> Verdict:
         return "ok", f"{len(directory['servers'])} answer, with a certificate that is trusted"
     if len(wrong) < len(directory["servers"]):
         return "warning", " ".join(wrong)
-    return "fault", f"{' '.join(wrong)} Only those who have logged in here lately still can."
+    return "fault", f"{' '.join(wrong)} Only people who logged in here in the last 7 days can still log in."
 
 
 def knows(people: list[Person]) -> Verdict:
@@ -100,7 +100,7 @@ def _accounts(people: list[Person], allows_logins: bool) -> Verdict:
         return has_namesake or numbers.get(uid, user) != user
 
     if hidden := [each["user"] for each in people if is_hidden(each["user"], str(each["uid"]))]:
-        return "fault", for_some("Accounts of this host's own have the name or the UID of", hidden) + ". Change those."
+        return "fault", for_some("Local accounts of this host have the name or the UID of", hidden) + ". Change those."
     verdict = knows(people)
     if verdict[0] == "ok" and allows_logins and sshd_refuses_passwords(people[0]["user"]):
         return "warning", (

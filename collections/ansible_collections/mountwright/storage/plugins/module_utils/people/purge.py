@@ -50,7 +50,7 @@ def objections(leavers: list[Leaver], with_local_homes: bool) -> Iterator[str]:
     for leaver in leavers:
         user, uid = leaver["user"], leaver["uid"]
         if own.get(user) == uid and not accounts.is_locked(databases, user):
-            yield f"The account of {user} is still open here. Run `mountwright apply --tags people` first."
+            yield f"The account of {user} is not locked here yet. Run `mountwright apply --tags people` first."
         elif jobs := [each for each in running if each.uid == uid]:
             yield f"The UID of {user} still runs {processes.described(jobs)}. End that first."
         for folder in _local_folders(leaver):
@@ -58,7 +58,7 @@ def objections(leavers: list[Leaver], with_local_homes: bool) -> Iterator[str]:
                 yield f"{mounted} is a mount in the folder of {user}. Unmount it first."
             elif not with_local_homes and (work := _work_in(folder)):
                 yield (
-                    f"{folder} holds files, such as {work!r}, and no backup has a desktop's own disk. Copy what is "
+                    f"{folder} holds files, such as {work!r}, and no backup covers a desktop's disk. Copy what is "
                     "wanted, and pass --with-local-homes."
                 )
 

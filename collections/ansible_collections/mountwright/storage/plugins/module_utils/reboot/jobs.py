@@ -95,7 +95,7 @@ def _inhibitors() -> Iterator[Finding]:
     for path in sorted(Path("/run/systemd/inhibit").glob("*")):
         lock = as_mapping(read(path).splitlines()) if path.is_file() else {}  # each has a pipe beside it
         if lock.get("MODE") == "block" and "shutdown" in lock.get("WHAT", "").split(":"):
-            detail = f"holding off a shutdown: {lock.get('WHO', '')} ({lock.get('WHY', '')})"
+            detail = f"inhibiting shutdown: {lock.get('WHO', '')} ({lock.get('WHY', '')})"
             yield finding("job", _user(int(lock.get("UID") or 0)), detail)
 
 

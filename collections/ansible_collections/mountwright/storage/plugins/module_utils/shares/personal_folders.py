@@ -140,7 +140,7 @@ def check(folder: Folder, people: list[Person]) -> Verdict:
 
 def changed_uid(user: str, old: int, new: int) -> str:
     return (
-        f"{user} has UID {old}, and the roster says {new}. Files belong to numbers, so a new UID would lock them out "
+        f"{user} has UID {old}, and the roster says {new}. Files are owned by UID, so a new one would lock them out "
         f"of their own files and hand those to the next holder of {old}. Put {old} back."
     )
 

@@ -30,11 +30,11 @@ def check(share: SnapshotShare) -> Verdict:
     store = Store.of(share["volume"], share["path"])
     settings = store.settings()
     if not (settings and settings["is_on"] and settings["keep"] == share["keep"] and store.place.is_dir()):
-        return "fault", "They are not set up as planned. Run site.yml."
+        return "fault", "Snapshots are not set up as planned. Run site.yml."
     if settings["obstacle"]:
-        return "warning", f"There are none, because {settings['obstacle']}. Set `snapshots: false` to accept that."
+        return "warning", f"No snapshots, because {settings['obstacle']}. Set `snapshots: false` to accept that."
     if not (systemd.active([TIMER]) and systemd.is_enabled(TIMER)):
-        return "fault", f"{TIMER} is not active and enabled, so none is taken or expires. Run site.yml."
+        return "fault", f"{TIMER} is not active and enabled, so no snapshot is taken or expires. Run site.yml."
     return worst(_findings(store, settings, time.time()))
 
 
@@ -45,7 +45,7 @@ def _findings(store: Store, settings: Settings, now: float) -> Iterator[Verdict]
         yield "warning", f"Space was short, so the oldest were removed early, up to {early['detail']}."
     if lacks_room := store.volume.is_short() or "no_room" in events:
         fix = "Remove files or add capacity."
-        yield "warning", f"None is taken that would leave under {RESERVE:.0%} of the space or inodes free. {fix}"
+        yield "warning", f"No snapshot is taken while under {RESERVE:.0%} of the space or inodes would be free. {fix}"
     if failure := events.get("failure"):
         yield "fault", f"The last attempt failed: {failure['detail'].rstrip('.')}. See `journalctl -u {SERVICE}`."
     if too_deep := events.get("too_deep"):
@@ -54,8 +54,8 @@ def _findings(store: Store, settings: Settings, now: float) -> Iterator[Verdict]
     past = [each.time for each in snapshots if each.time <= now]
     waited = now - max(settings["since"], early["time"] if early else 0, *past)
     if waited > seconds + _GRACE and not lacks_room:
-        yield "fault", f"None has been taken for {waited / HOUR:.0f} hours. See `journalctl -u {SERVICE}`."
+        yield "fault", f"No snapshot has been taken for {waited / HOUR:.0f} hours. See `journalctl -u {SERVICE}`."
     if snapshots:
         yield "ok", f"{len(snapshots)} kept, from {snapshots[0].name} to {snapshots[-1].name}"
     else:
-        yield "unchecked", "The first is not finished yet."
+        yield "unchecked", "The first snapshot is not finished yet."

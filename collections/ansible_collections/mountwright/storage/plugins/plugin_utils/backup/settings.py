@@ -38,7 +38,7 @@ def _repository(value: object) -> str:
 def _host_key(value: object) -> str:
     """Also as a line of `ssh-keyscan`, or of a `.pub` file."""
     if not (key := re.search(r"\b(ssh-ed25519|ssh-rsa|ecdsa-sha2-nistp\d+) AAAA[\w+/]+=*", read.text(value), re.ASCII)):
-        raise read.BadValue("this is not a public SSH key", "Copy /etc/ssh/ssh_host_ed25519_key.pub of the target.")
+        raise read.BadValue("this is not a public SSH key", "Copy /etc/ssh/ssh_host_ed25519_key.pub from that server.")
     return key[0]
 
 
@@ -52,11 +52,11 @@ class Backup(Entry):
     login: Annotated[str, BeforeValidator(_login)] | None = None
     """The SSH or REST user, the S3 access key's ID, or a user of the lab's own store."""
     host_key: Annotated[str, BeforeValidator(_host_key)] | None = None
-    """With sftp: the target's public host key. No other is accepted."""
+    """With sftp: the backup server's public host key. No other is accepted."""
     ca_file: Text | None = None
     """With https: the CA, if the system does not trust it. In full, or from the inventory's folder."""
     append_only: Flag = False
-    """The target refuses to delete, and is thinned from there. Only a REST server is tested for it, at each run."""
+    """The backup server refuses deletions, so you delete old backups there. Only a REST server is tested for it."""
     schedule: Annotated[Schedule, BeforeValidator(read.one_of(*get_args(Schedule)))] = "daily"
     """`hourly`, `daily`, or `weekly` on Sundays."""
     hour: Annotated[int, within(0, 23, "a day has the hours 0 to 23")] = 2

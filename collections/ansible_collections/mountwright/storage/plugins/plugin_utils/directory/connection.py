@@ -109,7 +109,7 @@ def search_all(link: Any, url: str, base: str, wanted: str, attributes: list[str
         link.search(base, wanted, attributes=attributes, paged_size=_PAGE, paged_cookie=cookie)
         if code := link.result["result"]:
             fix = "Have the limits of bind_dn raised." if code in (3, 4, 11) else "Check `base` and `bind_dn`."
-            raise Fault(f"{url} gave no whole answer ({link.result['description']}). {fix}")
+            raise Fault(f"{url} gave an incomplete answer ({link.result['description']}). {fix}")
         found += [
             Found(each["dn"], {key.lower(): list(values or ()) for key, values in each["raw_attributes"].items()})
             for each in link.response

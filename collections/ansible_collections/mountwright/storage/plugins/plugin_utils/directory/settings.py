@@ -61,4 +61,4 @@ class Directory(Entry):
     min_id: Annotated[int, within(100, 2**31 - 1, "lower numbers give rights on every host")] = 1000
     """Users and groups with a lower number are ignored, and so are users with such a primary group."""
     quotas: object = None
-    """User: size, or `none`, instead of a share's `user_quota`."""
+    """For each login, a size or `none`, which replaces the share's `user_quota` for that person."""

@@ -24,9 +24,9 @@ class Kerberos(Entry):
     keytabs: Text | None = None
     """A folder with `HOST.keytab` for each host, in a vault or not. Keep it hidden from Ansible, as in `.keytabs`."""
     admin: Annotated[str, BeforeValidator(_principal)] | None = None
-    """Instead of `keytabs`: who issues them, with `lab_kerberos_password`."""
+    """Instead of `keytabs`: the principal that issues keytabs. Its password is `lab_kerberos_password`."""
     admin_server: Annotated[str, BeforeValidator(_host)] | None = None
-    """Where `admin` does that. By default the first KDC."""
+    """The server at which `admin` issues keytabs. By default the first KDC."""
     type: Annotated[RealmType, BeforeValidator(read.one_of("mit", "ad"))] | None = None
     """`mit` or `ad`. By default `ad` if the directory is."""
     time_servers: Annotated[tuple[str, ...], list_of(_host)] = ()

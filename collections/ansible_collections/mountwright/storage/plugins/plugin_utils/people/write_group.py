@@ -20,7 +20,7 @@ def check(name: str, share: Share, problems: Problems) -> None:
     if not share.write_group:
         return
     if share.per_user or share.source:
-        reason = "a per-user share is private, and on another's server we set no modes"
+        reason = "it cannot be used with `per_user`, whose folders are private, or with `source`, which others manage"
         problems.error(f"lab_shares.{name}.write_group", reason, "Remove it.", found=share.write_group)
         return
     for key, value in _implied(share).items():

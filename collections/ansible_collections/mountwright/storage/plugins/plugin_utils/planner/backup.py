@@ -107,8 +107,10 @@ def _check_secrets(lab: Lab, hosts: Hosts, parts: Mapping[str, planned.BackupHos
     has_encryption = any(own["secrets_on"] for own in parts.values()) or any(each["encryption"] for each in targets)
     for name, own in parts.items():
         if has_encryption and not own["secrets_on"]:
-            reason = "this host has no encrypted volume, so its system disk opens the backups of those that have"
-            fix = "Give it one, or let no share be backed up from it."
+            reason = (
+                "this host keeps the backup's secrets unencrypted, and they can read the backup of encrypted volumes"
+            )
+            fix = "Give it an encrypted volume, or let no share be backed up from it."
             problems.warn(_PATH, reason, fix, host=name, kind="plain-secrets")
         trusting = (each for each in hosts[name]["exports"] if "no_root_squash" in each["options"])
         for share in sorted({each["share"] for each in trusting if each["path"] in own["secrets_on"]}):
@@ -122,7 +124,7 @@ def _target(lab: Lab, settings: Backup, clusters: Clusters, problems: Problems) 
     if kind != "rest" and not settings.login and not problems.reported(f"{_PATH}.login"):
         problems.error(f"{_PATH}.login", f"{kind} needs one", "Add the user's name, or the access key's ID.")
     if kind == "sftp" and not settings.host_key and not problems.reported(f"{_PATH}.host_key"):
-        reason = "without the target's host key, any machine could pose as it"
+        reason = "without the backup server's host key, any machine could pose as it"
         problems.error(f"{_PATH}.host_key", reason, "Copy its /etc/ssh/ssh_host_ed25519_key.pub.")
     if kind != "sftp" and settings.host_key:
         problems.error(f"{_PATH}.host_key", "only sftp has one", "Remove it.")

@@ -78,7 +78,7 @@ def _is_sound(settings: Monitoring, hosts: Hosts, problems: Problems) -> bool:
         fix = "Give Prometheus's address in `scrapers`" + (
             "." if settings.server else ", or name a `server` to run it."
         )
-        problems.error(f"{_PATH}.scrapers", "the exporters must know whom to answer", fix)
+        problems.error(f"{_PATH}.scrapers", "the exporters answer only the addresses that are listed", fix)
     elif settings.server and settings.port == settings.exporter_port:
         problems.error(f"{_PATH}.port", "the exporter has this port too", "Change one.", found=settings.port)
     elif settings.notify and settings.alertmanager_port in (settings.port, settings.exporter_port):

@@ -67,7 +67,7 @@ def _check(lab: Lab, person: Person, groups_by_number: dict[int, str], logins: s
             "uid", f"it was given to {holder}, whose files it may still own", "Use one that was never used.", person.uid
         )
     if person.user in logins:
-        refuse("user", "Ansible logs in as this user, whose account is not ours to manage", "Use another.", person.user)
+        refuse("user", "Ansible logs in as this user, so the roster cannot manage it", "Use another.", person.user)
     if person.uid == 1000:
         reason = f"row {person.row}, uid: the first user of every new desktop has it"
         problems.warn(ROSTER, reason, "Use one from 2000.", found=person.uid, kind="uid-1000")
@@ -84,8 +84,8 @@ def check_totals(shares: list[PlannedShare], people: list[planned.Person], probl
             if each["state"] != "purged"
         ]
         if not all(limits) or sum(filter(None, limits)) > total:
-            reason = "XFS cannot nest quotas, and people's own allow more, so only `verify` watches this total"
-            fix = "Lower `user_quota` if it must hold."
+            reason = "people's own quotas add up to more, and XFS cannot nest quotas, so only `verify` watches this one"
+            fix = "To enforce it, lower `user_quota`."
             problems.warn(f"lab_shares.{share.name}.quota", reason, fix, found=format_size(total), kind="only-watched")
 
 

@@ -29,7 +29,11 @@ def plan_snapshots(lab: Lab, ground: Ground, problems: Problems) -> dict[str, Sn
             # A lab that never asked for them is told, and goes on working.
             report = problems.warn if share.declared.snapshots is None else problems.error
             reason, fix = obstacle
-            report(f"lab_shares.{share.name}.snapshots", f"it can have none: {reason}", f"{fix}, or set `false`.")
+            report(
+                f"lab_shares.{share.name}.snapshots",
+                f"this share cannot have snapshots: {reason}",
+                f"{fix}, or set `false`.",
+            )
             continue
         planned[share.name] = {
             "share": share.name,
@@ -62,7 +66,7 @@ def _switch(value: object) -> bool:
 
 def _obstacle(share: PlannedShare, lab: Lab, ground: Ground) -> tuple[str, str] | None:
     if share.path == share.volume_mount:
-        return "they lie beside the share, and it is the whole volume", "Move it into a folder of the volume"
+        return "they are stored beside its folder, and it is the whole volume", "Move it into a folder of the volume"
     point = mount_point(share)
     taken = [f"share {name}" for name, other in lab.shares.items() if overlap(other.mount, point)]
     taken += [
