@@ -1,5 +1,5 @@
 ---
-# ansible-playbook -i lab playbooks/purge.yml -e '{"lab_purge": {"users": ["omar"]}}'; see docs/people.md.
+# ansible-playbook -i lab playbooks/purge.yml -e '{"lab_purge": {"users": ["omar"]}}'; see docs/leavers.md.
 - name: Check and plan
   ansible.builtin.import_playbook: plan.yml
   vars:

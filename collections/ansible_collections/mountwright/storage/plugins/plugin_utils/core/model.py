@@ -150,7 +150,7 @@ class Share(Entry):
     """The folder's group, likewise. With a mode such as `2770`, new files in it stay writable for the group."""
     write_group: Account | None = None
     """A group that writes to the share, while everyone reads it. It stands for `group`, `mode` and `access`, and also
-    holds for what the share has already. See [People](people.md#a-share-that-a-group-writes)."""
+    holds for what the share has already. See [Folders](folders.md#a-share-that-a-group-writes)."""
     mode: Annotated[str, BeforeValidator(read.file_mode)] | None = None
     """The folder's mode. A new folder gets `2775` if clients write to it and it has a `group`. Otherwise a
     read-only share gets `0755`, and a read-write one `1777`: all may add files, and nobody may remove another's."""
