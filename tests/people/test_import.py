@@ -192,6 +192,12 @@ def test_a_shorter_name_does_not_open_the_way_for_another_person(lab):
     ]
 
 
+def test_a_new_roster_keeps_the_addresses_to_which_first_passwords_go(lab):
+    lab.roster.unlink()
+    lab.take("user,name,email\nkim,Kim Roy,kim@uni.example\n")
+    assert lab.rows()["kim"]["email"] == "kim@uni.example"
+
+
 def test_addresses_tell_people_apart_where_names_are_missing(lab):
     lab.roster.write_text("user,uid,email\n")
     lab.take("Email\nkim@uni.example\n")

@@ -192,7 +192,7 @@ class _Import:
 
     def _merged(self) -> _Outcome:
         """The list, merged into the roster as it is on the disk at this moment."""
-        roster = read_roster(self.path) if self.path.exists() else Sheet(["user", "uid", "name"])
+        roster = read_roster(self.path) if self.path.exists() else Sheet(["user", "uid", "name", "email"])
         issued = ledger.read(self.path)
         require_sound(Problems(self._check(roster, issued).errors), self.as_json)
         merge, problems = Merge(roster, issued, self.rules), Problems()
