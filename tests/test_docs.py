@@ -20,6 +20,14 @@ def test_links_lead_to_files_and_headings(page):
     assert [f"{path.name}#{anchor}" for path, anchor in targets if anchor and anchor not in anchors_of(path)] == []
 
 
+def test_every_page_can_be_reached_from_the_readme():
+    reached = [ROOT / "README.md"]
+    for page in reached:
+        linked = {(page.parent / name).resolve() for name in re.findall(r"\]\(([^)#:]+\.md)", prose_of(page))}
+        reached += [each for each in PAGES if each.resolve() in linked and each not in reached]
+    assert set(reached) == set(PAGES)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "pattern"),
