@@ -8,6 +8,7 @@ import sqlite3
 import tempfile
 import threading
 import time
+from argparse import Namespace
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,7 +17,7 @@ import pytest
 
 from archive_servers import KEYS, Shelves, eventually
 from labdata_runs import contents_of, killed_until_done, labdata, plant, samples
-from mountwright.labdata.archive import drives, protocol
+from mountwright.labdata.archive import drives, protocol, verbs
 from mountwright.labdata.archive.catalogue import Catalogue
 from mountwright.labdata.archive.client import Archive
 from mountwright.labdata.archive.head import Head, Survey
@@ -93,6 +94,53 @@ def test_a_result_is_its_source_or_a_fault(shelves, tmp_path):
     archive("get", "set", tmp_path / "out")
     assert contents_of(tmp_path / "out") == files
     assert "also has old.jpg" in archive("get", "set", plant(tmp_path / "out", {"old.jpg": b""}), code=1).stderr
+
+
+def put_half(source, name, monkeypatch):
+    put = Archive.put
+
+    def until_json(self, path, *rest):
+        if path.suffix == ".json":
+            raise Failure("cut short")
+        return put(self, path, *rest)
+
+    with monkeypatch.context() as patch, pytest.raises(Failure, match="cut short"):
+        patch.setattr(Archive, "put", until_json)
+        verbs.put(Namespace(source=source, target=name, public=False, transfers=1))
+
+
+def test_a_folder_is_not_served_until_its_put_has_ended(shelves, tmp_path, monkeypatch):
+    source = plant(tmp_path / "in", files := samples(1))
+    archive("put", source, "sets/one-more")
+    put_half(source, "sets/one", monkeypatch)
+    for name in ("sets", "sets/one", "sets/one/d0"):
+        assert "sets/one is still being put" in archive("get", name, tmp_path / "out", code=1).stderr
+    assert "still being put" in labdata("stage", "archive:sets/one", f"--cache={tmp_path}/cache", code=1).stderr
+    archive("get", "sets/one-more", tmp_path / "other")
+    archive("put", plant(tmp_path / "part", {"part": b"x"}), "sets/one")  # another writer ends no put but its own
+    archive("get", "sets/one", tmp_path / "out", code=1)
+    archive("put", source, "sets/one")
+    put_half(source, "sets/one", monkeypatch)  # it has nothing to add, so the folder stays whole
+    archive("get", "sets/one", tmp_path / "out")
+    assert contents_of(tmp_path / "out") == files | {"part": b"x"}
+
+
+def test_a_put_that_was_cut_short_ends_with_a_grown_source_or_is_accepted(shelves, tmp_path, monkeypatch):
+    source = plant(tmp_path / "in", files := samples(1))
+    for name in ("grown", "accepted"):
+        put_half(source, name, monkeypatch)
+    archive("put", plant(source, {"new": b"x"}), "grown")
+    assert "No put of acepted" in archive("accept", "acepted", code=2).stderr
+    archive("accept", "accepted")
+    for name, wanted in (("grown", files | {"new": b"x"}), ("accepted", {"d0/0.jpg": files["d0/0.jpg"]})):
+        archive("get", name, tmp_path / name)
+        assert contents_of(tmp_path / name) == wanted
+
+
+def test_a_catalogue_without_the_table_of_puts_gains_it(tmp_path):
+    with Catalogue(tmp_path / "c").transaction() as database:
+        database.execute("DROP TABLE puts")
+    assert Catalogue(tmp_path / "c").unfinished() == []
 
 
 def test_a_large_file_is_hashed_on_its_way_and_stored_only_if_its_seal_fits(shelves, tmp_path, monkeypatch):

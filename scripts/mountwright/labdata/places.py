@@ -115,7 +115,7 @@ class Archived:
         return f"archive:{self.prefix.rstrip('/')}"
 
     def listing(self) -> dict[str, Listed]:
-        found = self.archive.listing(self.prefix)
+        found = self.archive.folder(self.prefix)
         return {each["name"].removeprefix(self.prefix): Listed(each["bytes"], each["sha256"]) for each in found}
 
     def manifest(self) -> Manifest | None:

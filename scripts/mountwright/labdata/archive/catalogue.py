@@ -23,6 +23,8 @@ CREATE TABLE uploads (name TEXT PRIMARY KEY, drive TEXT NOT NULL, bytes INTEGER 
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+# A release that does not know this table ignores it, so it needs no new version.
+_PUTS = "CREATE TABLE IF NOT EXISTS puts (folder TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (folder, id))"
 _FILES = "SELECT name, bytes, sha256, drive, server, slot FROM files JOIN drives ON drives.id = drive"
 _PAGE = 5000
 _RESERVED_SECONDS = 6 * 3600
@@ -42,6 +44,7 @@ class Catalogue:
             )
             if not version:
                 self._database.executescript(_SCHEMA)
+            self._database.executescript(_PUTS)
         except sqlite3.DatabaseError as error:
             raise Failure(f"{path} is damaged ({error}). Move it away, and it is made again from the disks.") from None
 
@@ -112,6 +115,21 @@ class Catalogue:
         with self.transaction() as database:
             for table, column in (("files", "drive"), ("uploads", "drive"), ("drives", "id")):
                 database.execute(f"DELETE FROM {table} WHERE {column} = ?", (drive,))
+
+    def begin_put(self, folder: str, put: str) -> list[Record]:
+        with self.transaction() as database:
+            database.execute("INSERT OR IGNORE INTO puts VALUES (?, ?)", (folder, put))
+        return []
+
+    def end_put(self, folder: str, put: str) -> list[Record]:
+        """Without `put`, all of that folder's. Returns those that had begun."""
+        with self.transaction() as database:
+            ended = self._rows("SELECT * FROM puts WHERE folder = ? AND ? IN (id, '')", folder, put)
+            database.executemany("DELETE FROM puts WHERE folder = :folder AND id = :id", ended)
+        return ended
+
+    def unfinished(self) -> list[Record]:
+        return self._rows("SELECT DISTINCT folder FROM puts ORDER BY folder")
 
     def reserved(self) -> dict[str, int]:
         query = "SELECT drive, sum(bytes) AS bytes FROM uploads WHERE begun_at > ? GROUP BY drive"

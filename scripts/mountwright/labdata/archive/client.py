@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +60,36 @@ class Archive:
         for record in self.ask("GET", "list", prefix=prefix):
             require_name(record["name"])
             yield record
+
+    def folder(self, prefix: str) -> list[Record]:
+        """Its files, unless some are yet to come. A put can begin or end while they are listed."""
+        self._require_finished(prefix)
+        found = list(self.listing(prefix))
+        self._require_finished(prefix)
+        return found
+
+    def _require_finished(self, prefix: str) -> None:
+        for folder in (each["folder"] for each in self._ask_of_puts("GET", "unfinished")):
+            if f"{folder}/".startswith(prefix) or prefix.startswith(f"{folder}/"):
+                raise Failure(
+                    f"{folder} is still being put, or its put was cut short. Wait, or run that put again. To use the "
+                    f"files that it has, run `labdata archive accept {shlex.quote(folder)}`."
+                )
+
+    def begin_put(self, folder: str, put: str) -> None:
+        self._ask_of_puts("POST", "begin", name=folder, put=put)
+
+    def end_put(self, folder: str, put: str = "") -> bool:
+        """Without `put`, all of that folder's. False if none had begun."""
+        return bool(self._ask_of_puts("POST", "end", name=require_name(folder), put=put))
+
+    def _ask_of_puts(self, method: str, verb: str, **query: object) -> list[Record]:
+        try:
+            return list(self.ask(method, verb, **query))
+        except Refusal as refusal:
+            if refusal.status != 404:  # a client may be upgraded before the catalogue's server
+                raise
+            return []
 
     def put(self, source: Path, name: str, bar: Bar) -> bool:
         """False if the archive had it whole."""

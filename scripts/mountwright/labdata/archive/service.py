@@ -106,12 +106,15 @@ class _Handler(BaseHTTPRequestHandler):
             verbs |= {
                 "GET find": lambda: head.find(query["name"], int(query["seconds"])),
                 "GET list": lambda: head.listing(query["prefix"]),
+                "GET unfinished": head.catalogue.unfinished,
                 "GET lost": head.lost,
                 "GET health": head.health,
                 "POST place": lambda: head.place(
                     query["name"], int(query["bytes"]), query["sha256"], query["avoid"].split()
                 ),
                 "POST commit": lambda: head.commit(query["name"], query["drive"], query["sha256"]),
+                "POST begin": lambda: head.catalogue.begin_put(query["name"], query["put"]),
+                "POST end": lambda: head.catalogue.end_put(query["name"], query["put"]),
                 "POST index": lambda: head.index(query["everything"] == "True"),
                 "POST forget": head.forget,
             }

@@ -1,5 +1,6 @@
 """The verbs of `labdata archive`."""
 
+import hashlib
 import json
 import os
 from argparse import ArgumentParser, Namespace
@@ -51,6 +52,7 @@ def declare(parser: ArgumentParser) -> None:
     own = verbs.add(lost)
     own.add_argument("--json", action="store_true", help="print JSON, with each file's size, checksum and drive")
     verbs.add(forget)
+    verbs.add(accept).add_argument("name", metavar="NAME", help="the folder in the archive")
     verbs.add(drives).add_argument("--json", action="store_true", help="print JSON")
     verbs.add(rebuild)
 
@@ -87,6 +89,9 @@ def put(given: Namespace) -> None:
         raise WrongInput(f"{source} holds no file. Check the name, and that its share is mounted.")
     if not given.public and (private := [each.name for each in before if not each.access.is_public]):
         raise WrongInput(f"Not everyone can read {some(private)}, and everyone can read the archive. Pass --public.")
+    put_id = hashlib.sha256("\n".join(sorted(names)).encode()).hexdigest()[:12]
+    if source.is_dir() and names - {each["name"] for each in archive.listing(f"{top}/")}:
+        archive.begin_put(top, put_id)
     with progress.bar(f"Storing {source}", sum(path.stat().st_size for path in chosen.values())) as bar:
         # The manifest first, since it tells `stage` that the rest is yet to come.
         first = [name for name in chosen if name == f"{top}/{manifest.NAME}"]
@@ -94,13 +99,20 @@ def put(given: Namespace) -> None:
         results = done + _all((partial(archive.put, path, name, bar) for name, path in chosen.items()), given.transfers)
     if _files_in(source) != before:
         raise Failure(f"{source} changed while it was stored. Put it under a new name once nothing writes to it.")
-    if source.is_dir() and (
-        others := [each["name"] for each in archive.listing(f"{top}/") if each["name"] not in names]
-    ):
-        progress.note(f"{top} also has {some(others)}, which {source} does not.")
+    if source.is_dir():
+        if others := [each["name"] for each in archive.listing(f"{top}/") if each["name"] not in names]:
+            progress.note(f"{top} also has {some(others)}, which {source} does not.")
+        # With no other file, the folder is exactly this source, whatever an earlier put meant to bring.
+        archive.end_put(top, put_id if others else "")
     if empty:
         progress.note(f"Left out, being empty: {some(empty)}")
     print(f"Stored: {results.count(True)}. There already: {results.count(False)}.")
+
+
+def accept(given: Namespace) -> None:
+    """Let a folder be read as it is, though its put was cut short."""
+    if not Archive.configured().end_put(name := _name(given.name)):
+        raise WrongInput(f"No put of {name} is unfinished. Name the folder as the error of `get` or `stage` does.")
 
 
 def get(given: Namespace) -> None:
@@ -110,7 +122,7 @@ def get(given: Namespace) -> None:
         is_folder = target.is_dir() or given.target.endswith("/")
         chosen = {target / Path(name).name if is_folder else target: record}
     else:
-        chosen = {target / each["name"][len(name) + 1 :]: each for each in archive.listing(f"{name}/")}
+        chosen = {target / each["name"][len(name) + 1 :]: each for each in archive.folder(f"{name}/")}
     if not chosen:
         raise WrongInput(f"The archive has nothing named {name}. See `labdata archive list`.")
     if record or target.exists():
