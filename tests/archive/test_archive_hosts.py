@@ -215,7 +215,7 @@ def test_each_check_of_a_server_fails_when_its_subject_does(lab):
     lab.hosts[SHELF]["archive"]["servers"]["shelf-6"] = "http://192.0.2.16:9400"
     assert "other drives or servers" in lab.verdicts(SHELF)["service"]
     lab.seen["links"]["forged"] = 404
-    assert "nginx does not tell links apart" in lab.failure(lab.server)
+    assert "forged signed links wrongly" in lab.failure(lab.server)
     lab.on(SHELF).active.remove(WEB)
     found = lab.verdicts(SHELF)
     assert (found["service"].startswith(f"fault: {WEB} is not active"), found["space"][:9]) == (True, "unchecked")

@@ -110,7 +110,10 @@ def test_folders_get_their_patterns_and_a_changed_one_is_seen(fresh):
     assert fresh.patterns == {"/fast": ("3", 2**19), "/fast/small": ("3", "65536")}
     assert checks.stripes(fresh.cluster)[0] == "ok"
     fresh.patterns["/fast"] = 1, 2**19
-    assert checks.stripes(fresh.cluster) == ("fault", "These have another pattern than planned: /fast. Run site.yml.")
+    assert checks.stripes(fresh.cluster) == (
+        "fault",
+        "These folders lack the planned stripe pattern: /fast. Run site.yml.",
+    )
     assert fresh.converge(fresh.client) == {CLIENT: ["stripe new files in /fast with --num-targets=3"]}
 
 

@@ -169,7 +169,7 @@ def test_a_licence_is_loaded_once_and_stays_when_the_checkout_lacks_it(lab):
 
 def test_a_target_that_holds_other_files_is_refused(fresh):
     fresh.on("bee-52").write("/srv/t201/thesis.tex")
-    assert "/srv/t201 is no BeeGFS target, and holds thesis.tex" in fresh.refusal(fresh.servers)
+    assert "/srv/t201 is not a BeeGFS target, and holds thesis.tex" in fresh.refusal(fresh.servers)
 
 
 def test_a_wiped_target_is_not_initialised_again(lab):
@@ -254,7 +254,7 @@ def test_a_damaged_database_is_never_replaced(lab, text, words):
         (lambda lab: lab.registered.pop(("storage", 201)), "targets", "fault", "target 201 is not registered"),
         (lambda lab: lab.registered.update({("storage", 9): 9}), "targets", "fault", "9 is not in the inventory"),
         (lambda lab: lab.rows.update({("meta", 1): {"consistency": "Bad"}}), "targets", "fault", "target 1 is bad"),
-        (lambda lab: lab.rows.update({("meta", 1): {"inodes_free": "9"}}), "targets", "warning", "few files fit"),
+        (lambda lab: lab.rows.update({("meta", 1): {"inodes_free": "9"}}), "targets", "warning", "few inodes"),
         (lambda lab: lab.nics.update({"bee-52": "tcp:eth0 (203.0.113.9:8003)"}), "addresses", "fault", "advertises"),
         (lambda lab: shutil.rmtree(lab.cluster["copies"]), "copies", "fault", "has no copy"),
         (lambda lab: lab.on(MANAGER).active.remove("mountwright-beegfs-copy.timer"), "copies", "warning", "stopped"),

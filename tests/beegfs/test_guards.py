@@ -33,7 +33,7 @@ def survey(database=None, initialised=False, owner=None, has_secret=False):
         ({"bee-51": survey("one", True, "one")}, ""),
         ({"bee-51": survey(), "bee-52": survey(initialised=True)}, "would orphan their files"),
         ({"bee-52": survey(initialised=True)}, ""),
-        ({"bee-52": survey()}, "without a look at the database"),
+        ({"bee-52": survey()}, "without a check against the database"),
         ({"bee-51": survey()}, "This run lacks bee-52"),
         ({"bee-51": survey("two"), "bee-52": survey(None, True, "one")}, "belong to another file system"),
     ],

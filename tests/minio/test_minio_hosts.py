@@ -199,7 +199,7 @@ def of_another_user(lab):
         (lambda lab: lab.on(FIRST).write(f"/lib/systemd/system/{SERVICE}"), "This host has another MinIO"),
         (lambda lab: lab.on(FIRST).write("/usr/lib/systemd/system/silo.service"), "has Silo's own service"),
         (lambda lab: lab.on(FIRST).write(f"/etc/systemd/system/{SERVICE}"), "was not written by Mountwright"),
-        (lambda lab: lab.cluster["servers"]["lake-2"].update(known_as="lake-2.example"), "leads to 203.0.113.9"),
+        (lambda lab: lab.cluster["servers"]["lake-2"].update(known_as="lake-2.example"), "resolves to 203.0.113.9"),
     ],
 )
 def test_what_is_not_ours_is_refused(fresh, harm, words):
@@ -275,7 +275,7 @@ def test_each_check_fails_when_its_subject_does(lab):
     everywhere = dict.fromkeys(lab.cluster["servers"])
     assert said("drives", drives={"lake-2": {"state": "offline"}}).startswith("fault: 2 of 4 online: https://lake-2")
     assert said("drives", drives={"lake-2": {"healing": True}}).startswith("warning: 4 of 4 online; still healing")
-    assert said("drives", admin_reply=(403, b'{"Message": "Access Denied."}')).endswith("does not tell: Access Denied.")
+    assert said("drives", admin_reply=(403, b'{"Message": "Access Denied."}')).endswith("its state: Access Denied.")
     assert said("drives", admin_reply=(200, b'{"backend": {}}')).endswith("it has not formed a cluster.")
     assert said("space", drives={"lake-2": {"usedspace": 990}}).startswith("warning: The fullest drive is at 99%")
     assert said("space", drives={name: {"usedspace": 990} for name in everywhere}).startswith(

@@ -111,7 +111,7 @@ def test_advice_that_is_followed_leaves_no_pool_worse_off(shapes):
         after = pools_with(changes | {"lab_minio/parity": parity})
         for key in ("survives_host_loss", "reads_survive_host_loss"):
             assert all(new[key] >= old[key] for old, new in zip(before, after, strict=True))
-        assert after[index]["survives_host_loss"] or "survive" not in advice.partition("Parity is")[0]
+        assert after[index]["survives_host_loss"] or "survive" not in advice.partition("All pools")[0]
 
 
 def test_a_later_pool_takes_the_parity_of_the_first():
@@ -135,7 +135,7 @@ def test_a_later_pool_takes_the_parity_of_the_first():
         ([(2, 2)], {"lake-2/lab_staged": True}, "Stage all or none"),
         ([(2, 2)], {"groups/archive_servers": ["lake-1"]}, "not both"),
         ([(2, 2)], {"lab_minio/pools/0/hosts": ["lake-1"]}, "is in minio_servers and in no pool"),
-        ([(2, 2)], {"lab_minio/pools/0/hosts": "lake-1, lake-2, lake-1"}, "in one pool, once"),
+        ([(2, 2)], {"lab_minio/pools/0/hosts": "lake-1, lake-2, lake-1"}, "already in a pool"),
         ([(2, 2)], {"lab_minio/pools/0/hosts": ["lake-1", "lake2"]}, "Did you mean lake-2?"),
         ([(2, 2)], {"lab_minio/pools": []}, "There is no pool"),
         ([(2, 2)], {"lab_minio/pools": "lake-1"}, "a list belongs here"),

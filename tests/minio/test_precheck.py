@@ -121,7 +121,7 @@ def test_a_part_of_the_cluster_may_be_run_only_if_it_changes_nothing_shared():
     assert objections([FIRST, SECOND], part() | {"lake-2": fresh(False)}) == ""
     assert "(program)" in objections([FIRST, SECOND], part(differs=["program"]))
     assert "(CA)" in objections([FIRST, SECOND], part(), authority=None)
-    assert "No server in this run shows" in objections([FIRST, SECOND], {"lake-2": fresh(False)})
+    assert "No server of this run has MinIO" in objections([FIRST, SECOND], {"lake-2": fresh(False)})
     assert "a retired server" in objections([FIRST], {"lake-5": {"is_running": True, "record": None}})
 
 

@@ -138,7 +138,7 @@ class Archived:
 
 def place(written: str) -> Folder | Remote | Archived:
     if not written.strip():
-        raise WrongInput("An empty name is no place. Check the variable that should hold it.")
+        raise WrongInput("The name of a folder or bucket is empty. Check the variable that should hold it.")
     if written.startswith("s3://"):
         return Remote(f"lake:{written.removeprefix('s3://')}")
     if re.match(r"\w+://", written):

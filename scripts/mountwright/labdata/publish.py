@@ -62,7 +62,7 @@ def publish(request: Request, library: Path) -> Path:
             _require_same_model(model, listed, revision)
         _install(draft, listed, model, commit, revision)
     if _commit_at(model, "main") != commit:
-        progress.note(f"{name} alone loads another revision. Load this one with revision={revision!r}.")
+        progress.note(f"By default {name} loads another revision. Load this one with revision={revision!r}.")
     return model / "snapshots" / commit
 
 

@@ -35,7 +35,7 @@ def require_name(name: str) -> str:
     sizes = [len(part.encode(errors="replace")) for part in name.split("/")]
     has_controls = any(letter < " " or letter == "\x7f" or "\ud800" <= letter <= "\udfff" for letter in name)
     if has_controls or not is_inside(name) or max(sizes) > 255 or sum(sizes) + len(sizes) > 1024:
-        raise WrongInput(f"{name!r} is no name for the archive. Use UTF-8 like sets/a.tar, of up to 1,023 bytes.")
+        raise WrongInput(f"{name!r} is not a valid name. Use a UTF-8 path like sets/a.tar, of up to 1,023 bytes.")
     return name
 
 

@@ -86,7 +86,9 @@ class _Handler(BaseHTTPRequestHandler):
         kinds = ["write", "read"] if self.command == "GET" else ["write"]
         right = (protocol.signature(self.server.keys[kind], self.command, self.path, moment) for kind in kinds)
         if not any(hmac.compare_digest(each.encode(), given.encode()) for each in right):
-            raise Refusal(403, f"This needs the archive's {kinds[-1]} key, and yours is another. See docs/archive.md.")
+            raise Refusal(
+                403, f"This needs the archive's {kinds[-1]} key, and yours does not match. See docs/archive.md."
+            )
         if abs(time.time() - moment) > protocol.MOST_SKEW_SECONDS:
             raise Refusal(403, "This host's clock and the archive's are over 15 minutes apart. Set them.")
 

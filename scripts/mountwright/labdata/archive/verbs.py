@@ -77,7 +77,7 @@ def _files_in(source: Path, empty: list[str] | None = None) -> list[Found]:
 
 
 def put(given: Namespace) -> None:
-    """Store a file or a folder. What is there already is passed over, and nothing is replaced."""
+    """Store a file or a folder. A file that is there already is checked, and never gets other contents."""
     archive, source, top = Archive.configured(), Path(given.source), _name(given.target)
     empty: list[str] = []
     before = _files_in(source, empty)
@@ -105,7 +105,7 @@ def put(given: Namespace) -> None:
         # With no other file, the folder is exactly this source, whatever an earlier put meant to bring.
         archive.end_put(top, put_id if others else "")
     if empty:
-        progress.note(f"Left out, being empty: {some(empty)}")
+        progress.note(f"Empty folders are left out: {some(empty)}")
     print(f"Stored: {results.count(True)}. There already: {results.count(False)}.")
 
 

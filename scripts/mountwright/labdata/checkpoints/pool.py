@@ -82,7 +82,9 @@ class Held:
             return gap
         if self.save.hosts > 1 and (silent := self.save.hosts - len(self.hosts("answered"))) > 0:
             return f"{silent} of the job's {self.save.hosts} hosts have yet to say what they have of it"
-        return "the host that finished it has yet to confirm it" if self.hosts("doubted") else None
+        return (
+            "the drain on the host that finished it has yet to confirm a late part" if self.hosts("doubted") else None
+        )
 
     def _gap(self) -> str | None:
         """What the names of its files show, where only markers say that it is whole."""

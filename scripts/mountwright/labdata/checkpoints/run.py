@@ -87,7 +87,7 @@ class Run:
             if self.options.is_starting:
                 self._clear_the_way(parts)
             for local in behind_links(self.folder, self.options.marker) if self.options.is_ending else ():
-                reason, fix = "the way to it is a link", f"Drain {local.path.resolve().parent} instead"
+                reason, fix = "its path in the local folder is a link", f"Drain {local.path.resolve().parent} instead"
                 self.waiting[local.path] = Waiting(reason, may_pass=False, fix=fix)
 
     def _try(self, step: str, local: Local, action: Callable[[], None]) -> None:

@@ -140,7 +140,7 @@ class Reading:
             return end
         if self.has_ranks:
             raise NotWhole(f"no host has finished it, or written {self.marker} in it")
-        raise NotUnderstood(f"it has no {self.marker}, and is no finished save of a trainer that labdata knows")
+        raise NotUnderstood(f"it has no {self.marker}, and is not a finished save of a trainer that labdata knows")
 
     def _end_if_known(self) -> _End | None:
         try:

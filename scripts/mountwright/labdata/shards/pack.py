@@ -66,7 +66,7 @@ def pack(chosen: Selection, target: Path, shard_size: int, seed: int | None, at_
 def _require_vacant(target: Path) -> None:
     if target.is_mount() or (target.exists() and target.samefile(".")):
         raise WrongInput(
-            f"{target} cannot appear all at once, being a mount or the current folder. Name one inside it."
+            f"{target} is a mount point or the current folder, and pack needs a new one. Name one inside it."
         )
     if target.exists() and not Manifest.of(target) and (not target.is_dir() or any(target.iterdir())):
         raise WrongInput(f"{target} holds something else, which is left as it is. Name a new folder.")

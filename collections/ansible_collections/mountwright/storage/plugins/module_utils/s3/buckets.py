@@ -95,10 +95,10 @@ def _new_expiry(name: str, ages: Ages) -> str:
 
 def changes_from_nothing(contents: S3Contents, server: str) -> list[str]:
     """For check mode, with no server to ask."""
-    changes = [f"see to user {name}, once {server} has started" for name in contents["users"]]
+    changes = [f"set up user {name}, once {server} has started" for name in contents["users"]]
     for name, bucket in contents["buckets"].items():
         expiry = f", where objects EXPIRE after {bucket['expiry_days']} days" if bucket["expiry_days"] else ""
-        changes.append(f"see to bucket {name}{expiry}, once {server} has started")
+        changes.append(f"set up bucket {name}{expiry}, once {server} has started")
     return changes
 
 

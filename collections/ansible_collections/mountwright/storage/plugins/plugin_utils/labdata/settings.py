@@ -29,11 +29,11 @@ class Labdata(Entry):
 
 class Drain(Entry):
     user: Account
-    """Whom it runs as: the owner of the checkpoints."""
+    """The user that the service runs as: the owner of the checkpoints."""
     local: Folder
     """The folder on the local disk that training writes to."""
     pool: Folder
-    """A folder in a share that this host may write to."""
+    """The folder that the checkpoints move to, in a share that this host may write to."""
     runs: Flag = False
     """`local` holds a folder for each run, and those hold the checkpoints."""
     marker: Annotated[str, BeforeValidator(_file_name)] | None = None

@@ -84,7 +84,7 @@ class Server:
 
     def service(self) -> Verdict:
         if (links := self._seen["links"]) != {"good": 404, "old": 410, "forged": 403}:
-            return "fault", f"nginx does not tell links apart; for a file that is absent it said {links}. Run site.yml."
+            return "fault", f"nginx answered good, old and forged signed links wrongly: {links}. Run site.yml."
         live, planned = live_settings(), (self.planned["url"], self.planned["drives"], self.planned["servers"])
         if not live or (live["url"], live["drives"], live["servers"]) != planned:
             return "fault", "It runs with other drives or servers than the inventory has. Run site.yml."

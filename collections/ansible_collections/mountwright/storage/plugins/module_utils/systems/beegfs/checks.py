@@ -119,7 +119,7 @@ def targets(cluster: BeegfsCluster) -> Verdict:
     if wrong:
         return "fault", f"{'; '.join(wrong[:6])}."
     if full := [str(each) for each in known.values() if (each.free_inodes or 0) < _LEAST_FREE_INODES]:
-        return "warning", f"All {len(known)} are online, and few files fit any more on {', '.join(full)}."
+        return "warning", f"All {len(known)} are online, and few inodes are left on {', '.join(full)}."
     free = sum(each.free_bytes or 0 for each in known.values() if each.role == "storage")
     return "ok", f"all {len(known)} online, {free / 10**9:,.1f} GB free"
 
@@ -155,7 +155,7 @@ def copies(cluster: BeegfsCluster) -> Verdict:
 
 def stripes(cluster: BeegfsCluster) -> Verdict:
     if wrong := layout.wrong_patterns(cluster, []):
-        return "fault", f"These have another pattern than planned: {', '.join(wrong)}. Run site.yml."
+        return "fault", f"These folders lack the planned stripe pattern: {', '.join(wrong)}. Run site.yml."
     return "ok", "as planned"
 
 

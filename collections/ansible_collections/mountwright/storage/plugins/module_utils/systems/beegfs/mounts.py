@@ -182,7 +182,7 @@ def _disconnect(run: Run, staged: bool) -> None:
     if not _files(run).owns(CONFIG):
         return
     if not staged:
-        automounts.unmount(run, [ROOT], "because this host has no share of it")
+        automounts.unmount(run, [ROOT], "because this host has no BeeGFS share")
         firewall.keep_if_active(run, [], [], "mountwright beegfs client")
     if not (CONFIGS / "server-networks").exists() and not (CONFIGS / "mgmtd.toml").exists():
         for path in (SECRET, CERTIFICATE):

@@ -96,7 +96,7 @@ def mismatch(node: BeegfsNode, target: BeegfsTarget, entries: list[str]) -> str 
     path = target["path"]
     if "format.conf" not in entries:
         others = sorted(set(entries) - {"lost+found"})
-        return f"{path} is no BeeGFS target, and holds {', '.join(others[:4])}. Move that away." if others else None
+        return f"{path} is not a BeeGFS target, and holds {', '.join(others[:4])}. Move that away." if others else None
     found = [read(Path(path, name)).strip() or "none" for name in ("nodeNumID", "targetNumID")]
     wanted = [str(node["id"]), str(target["id"]) if node["role"] == "storage" else "none"]
     if found == wanted:
@@ -149,4 +149,6 @@ def filesystem_uuids(node: BeegfsNode) -> str:
 def take_note(run: Run, node: BeegfsNode, file_system: str) -> None:
     for path in (target["path"] for target in node["targets"]):
         if "target" not in (note := _note(path)).entries:
-            run.do(f"note on {path} whose target it is", partial(note.put, "target", _Note(file_system=file_system)))
+            run.do(
+                f"record the file system's UUID on {path}", partial(note.put, "target", _Note(file_system=file_system))
+            )

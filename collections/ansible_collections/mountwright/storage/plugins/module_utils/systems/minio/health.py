@@ -45,7 +45,7 @@ class Health:
     @property
     def info(self) -> Info:
         if isinstance(self._info, str):
-            raise Fault(f"MinIO on this host does not tell: {self._info}.")
+            raise Fault(f"MinIO on this host does not report its state: {self._info}.")
         return self._info
 
     def checks(self) -> Iterator[Check]:
@@ -96,7 +96,7 @@ class Health:
         listed = api.drives_in(self.info)
         fills = [drive.get("usedspace", 0) / drive["totalspace"] for drive in listed if drive.get("totalspace")]
         if not fills:
-            return "unchecked", "No drive tells its size."
+            return "unchecked", "No drive reports its size."
         if min(fills) >= _FULL:
             return "fault", "The store is full, since writes stop at 99% of a drive. Remove objects, or add a pool."
         if max(fills) > capacity.NEARLY_FULL:

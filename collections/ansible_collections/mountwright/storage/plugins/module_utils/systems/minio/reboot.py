@@ -27,7 +27,7 @@ def findings(plan: HostPlan, clusters: ClustersForHosts) -> Iterator[Finding]:
         # The server leaves its own drives out of the count, and also says no while any drive heals.
         status = Node.of(cluster, host).get("/minio/health/cluster?maintenance=true").status
     except Fault as fault:
-        yield finding("refusal", "MinIO", f"It does not tell whether it can be spared ({fault}). See `verify`.")
+        yield finding("refusal", "MinIO", f"It does not say if it can spare this server ({fault}). See `verify`.")
         return
     if status == 200:
         yield finding("note", "MinIO", "It keeps its quorum. Requests to this server fail meanwhile.")

@@ -115,7 +115,7 @@ def _require_names_lead_to_servers(cluster: MinioCluster) -> None:
     for server in cluster["servers"].values():
         name, address = server["known_as"], server["address"]
         if name != address and (found := within(30, name, partial(socket.gethostbyname, name))) != address:
-            raise Fault(f"{name} leads to {found}, and not to its storage address {address}. Correct your DNS.")
+            raise Fault(f"{name} resolves to {found}, not to its storage address {address}. Correct your DNS.")
 
 
 def _tls_texts(run: Run, cluster: MinioCluster, host: str, offered: dict[Part, str]) -> dict[Part, str]:

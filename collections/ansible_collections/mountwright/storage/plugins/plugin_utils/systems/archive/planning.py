@@ -31,7 +31,9 @@ def plan_archive(lab: Lab, ground: Ground, problems: Problems) -> Part:
             problems.error("lab_archive.writers", "there is no such client", fix, found=writer)
     catalogue = settings.catalogue or members[0]
     if catalogue not in members:
-        problems.error("lab_archive.catalogue", "it is no archive server", suggest(catalogue, members), found=catalogue)
+        problems.error(
+            "lab_archive.catalogue", "this is not an archive server", suggest(catalogue, members), found=catalogue
+        )
     elif len(members) > 1 and not settings.catalogue and not problems.reported("lab_archive.catalogue"):
         reason = "one of the servers keeps the catalogue, and it must not move when another is added"
         problems.error("lab_archive.catalogue", reason, f"Name it, such as {catalogue}.")

@@ -9,7 +9,7 @@ class Archive(Entry):
     network: Name | None = None
     """A name in `lab_networks`. By default the only one."""
     port: Annotated[int, within(1024, 65535, "services without root use ports from 1024")] = 9400
-    """Of nginx, on each server's storage address."""
+    """The port of nginx, on each server's storage address."""
     catalogue: Text | None = None
     """The server that keeps the catalogue. Needed once there are several."""
     writers: Hosts = ()

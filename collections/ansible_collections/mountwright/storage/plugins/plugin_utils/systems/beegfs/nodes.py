@@ -137,5 +137,5 @@ def _check_ids(lab: Lab, servers: Servers, role: str, problems: Problems) -> Non
                 fix = f"Give the newer of the two a free one, such as {taken[-1]}."
                 problems.error(path, f"{owners[number]} has this ID too", fix, found=number, host=host)
             else:
-                reason = "the ID is missing, and is never derived, so that no change of the inventory moves it"
+                reason = "the ID is missing, and Mountwright does not choose one, since it must never change"
                 problems.error(path, reason, f"Set it; {taken[-1]} is free.", host=host)

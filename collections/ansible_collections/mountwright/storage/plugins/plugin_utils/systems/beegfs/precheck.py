@@ -15,7 +15,9 @@ def objection(cluster: BeegfsCluster, surveys: Mapping[str, Survey]) -> str | No
         idle = [name for name, seen in targets.items() if not seen["is_served"]]
         if not idle:
             return None
-        return f"{some(idle)} would be started without a look at the database. Run it with {manager} up and included."
+        return (
+            f"{some(idle)} would start without a check against the database. Run it when {manager} is up and included."
+        )
     if own := surveys[manager]["file_system"]:
         strangers = [name for name, seen in targets.items() if seen["file_system"] not in (None, own)]
         if not strangers:

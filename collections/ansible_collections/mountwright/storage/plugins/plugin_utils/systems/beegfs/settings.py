@@ -61,19 +61,19 @@ class Beegfs(Entry):
     packages: Annotated[str, BeforeValidator(_source)] = "vendor"
     """`vendor`, the URL of a mirror of one release's repository, or a folder of packages on the controller."""
     key_fingerprint: Annotated[str, BeforeValidator(_fingerprint)] = "0683AF2B9AC5BC7D59B2D62340CE4E243CD50804"
-    """Of the key that the repository must be signed with."""
+    """The fingerprint of the key that the repository must be signed with."""
     transport: Annotated[Transport, BeforeValidator(read.one_of("rdma", "tcp"))] = "tcp"
     """`rdma` or `tcp`."""
     fallback: Flag = False
     """Let RDMA fall back to TCP with a warning, instead of failing."""
     rdma_buffers: Annotated[int, within(3, 4096, "BeeGFS needs at least 3, and more only take memory")] = 70
-    """For each connection. All of them together must hold more than the largest chunk."""
+    """The number of buffers for each connection. Together they must hold more than the largest chunk."""
     rdma_buffer_size: Annotated[int, BeforeValidator(read.size(4 * KIB, 16 * MIB, "16 KiB"))] = 8 * KIB
-    """Of each, in bytes or with a unit."""
+    """The size of each buffer, in bytes or with a unit."""
     authentication: Flag = True
     """`false` lets any host on the network mount it, with no shared secret."""
     tls: Flag = True
-    """For the `beegfs` command's calls to the management service. File data is never encrypted."""
+    """Encrypt the `beegfs` command's calls to the management service. File data is never encrypted."""
     copies: Annotated[str, BeforeValidator(read.volume_folder)] = "/var/backups/beegfs"
     """Where the management host keeps its daily copies of the database."""
 
@@ -82,14 +82,14 @@ class Target(Entry):
     role: Annotated[TargetRole, BeforeValidator(read.one_of("meta", "storage", metadata="meta"))]
     """`meta` gets ext4, and `storage` XFS. The host must be in the group of that role."""
     id: Annotated[int, BeforeValidator(read_id)] | None = None
-    """1 to 65535, unique within the role, and fixed for life. A metadata target is a node too, with this number."""
+    """1 to 65535, unique within the role, and fixed for life. A metadata target's service has this ID too."""
 
 
 class Stripe(Entry):
     chunk: Annotated[int, BeforeValidator(_stripe_chunk)] | None = None
-    """A power of two from 64 KiB; BeeGFS starts with 512 KiB."""
+    """How much of a file goes to one target at a time: a power of two from 64 KiB. BeeGFS's default is 512 KiB."""
     targets: Annotated[int, within(1, 65535, "a file lies on at least one target")] | None = None
-    """How many targets each new file is spread over; BeeGFS starts with 4."""
+    """How many targets each new file is spread over. BeeGFS's default is 4."""
     folders: object = None
     """Folders inside the share, each with a `chunk` and `targets` of its own. They are made if they are missing."""
 

@@ -42,5 +42,5 @@ def _patterns(cluster: BeegfsCluster) -> Rows:
     for folder in cluster["folders"]:
         stripe = folder["stripe"]
         chunk, targets = (stripe["chunk_bytes"], stripe["targets"]) if stripe else (None, None)
-        shown = format_size(chunk, binary=True) if chunk else "as it is (512 KiB at first)"
-        yield [folder["path"].removeprefix(f"{ROOT}/"), shown, targets or "as it is (4 at first)"]
+        shown = format_size(chunk, binary=True) if chunk else "not set (512 KiB by default)"
+        yield [folder["path"].removeprefix(f"{ROOT}/"), shown, targets or "not set (4 by default)"]

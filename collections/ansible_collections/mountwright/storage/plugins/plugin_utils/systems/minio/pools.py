@@ -45,7 +45,7 @@ def _check_members(lab: Lab, store: MinioSettings, problems: Problems) -> None:
                 fix = "Add it to that group." if host in lab.hosts else suggest(host, servers, "Add it to that group.")
                 problems.error(path, "this host is not in minio_servers", fix, found=host)
             elif host in seen:
-                problems.error(path, "a host is in one pool, once", "Put a new pool on new hosts.", found=host)
+                problems.error(path, "this host is already in a pool", "Put a new pool on new hosts.", found=host)
             elif lab.hosts[host].retired:
                 fix = "Make it active, or decommission the pool and then remove it."
                 problems.error(path, "this host is retired", fix, found=host)
@@ -91,7 +91,7 @@ def _with_parity(shapes: list[tuple[int, int, int]], given: int | None, problems
     sizes = [size for *_, size in shapes]
     parity, smallest = erasure.default_parity(sizes[0]) if given is None else given, min(sizes)
     if smallest == 1 and len(sizes) > 1:
-        reason = "MinIO runs a lone drive only as the whole store"
+        reason = "a pool of one drive must be the only pool"
         fix = "Give each pool at least two drives. A store that started on one drive cannot grow: copy it to a new one."
         problems.error(f"lab_minio.pools[{sizes.index(1)}]", reason, fix)
         return []
@@ -142,4 +142,4 @@ def _for_others(layouts: list[Layout], choice: list[Layout], index: int) -> str:
             verb = "has" if new.set_size == old.set_size else "needs"
             survives = "survives" if new.survives_host_loss else "does not survive"
             changes.append(f"pool {at + 1} then {verb} {new}, and {survives} the loss of a host")
-    return f" Parity is one for all pools: {'; '.join(changes)}." if changes else ""
+    return f" All pools have the same parity: {'; '.join(changes)}." if changes else ""

@@ -40,7 +40,7 @@ def _split(cluster: MinioCluster, surveys: Mapping[str, Survey], authority: str 
     if any(survey["is_running"] for host, survey in surveys.items() if host not in cluster["servers"]):
         changes.append("a retired server")
     if servers and not installed:
-        what = "No server in this run shows how the others are set up, and MinIO starts only when all agree"
+        what = "No server of this run has MinIO yet, and it starts only if all servers have the same settings"
     elif changes:
         what = f"This run would change MinIO ({', '.join(changes)}), and servers that differ do not form a cluster"
     else:

@@ -42,17 +42,17 @@ class Minio(Entry):
     binary: object = None
     """The server's build for `amd64` or `arm64`. By default a pinned release of Silo."""
     port: Port = 9000
-    """Of the S3 API."""
+    """The port of the S3 API."""
     console_port: Port | None = None
-    """Turns the web console on."""
+    """The port of the web console, which is off without it."""
     tls: Flag = True
     """`false` sends objects in the clear."""
     certificates: Text | None = None
     """A folder of your own certificates, in full or from the inventory's folder. By default the lab's CA issues
     them."""
     domain: DnsName | None = None
-    """With `certificates` that hold no addresses: servers call each other `HOST.DOMAIN`, which your DNS must lead to
-    their storage addresses."""
+    """With `certificates` that hold no addresses: servers call each other `HOST.DOMAIN`, which your DNS must resolve
+    to their storage addresses."""
     name: DnsName | None = None
     """What clients call the store. A name under `.internal` is written to their `/etc/hosts`, and any other is left
     to your DNS. By default `s3.lab.internal`, or with `certificates` one of the servers."""
@@ -64,8 +64,8 @@ class Minio(Entry):
 
 class Pool(Entry):
     hosts: Hosts
-    """Hosts in `minio_servers`, each with as many drives. Their order is fixed at the first start."""
-    set_size: Annotated[int, within(1, 10**6, "a set has drives")] | None = None
+    """Hosts in `minio_servers`, all with the same number of drives. Their order is fixed at the first start."""
+    set_size: Annotated[int, within(1, 10**6, "a set needs at least one drive")] | None = None
     """Drives in an erasure set: 2 to 16, and a divisor of the pool's drives. By default the largest."""
     drive_size: Capacity | None = None
     """The size of one drive. It only lets `plan` show the capacity."""
@@ -73,9 +73,9 @@ class Pool(Entry):
 
 class Build(Entry):
     sha256: Annotated[str, BeforeValidator(read.sha256)]
-    """Of the download or file as it comes."""
+    """The checksum of the download or file, before it is unpacked."""
     url: Annotated[str, BeforeValidator(read.web_address)] | None = None
-    """Of the program, or of a tar archive that holds it as `silo` or `minio`."""
+    """The address of the program, or of a tar archive that holds it as `silo` or `minio`."""
     file: Text | None = None
     """Instead of `url`: the same on the controller, in full or from the inventory's folder."""
 

@@ -50,7 +50,7 @@ def _small_objects(pool: MinioPool) -> str:
     versioned = format_size(pool["inline_bytes_versioned"], binary=True)
     return (
         f"however small, an object is written to all {size} drives of a set, takes at least "
-        f"{format_size(size * block, binary=True)}, and is read from {pool['read_quorum']} or more. So the usable "
-        f"share holds for large objects only; pack small files into shards. Below {inline} ({versioned} in a "
+        f"{format_size(size * block, binary=True)}, and is read from {pool['read_quorum']} or more. So only large "
+        f"objects reach the usable capacity; pack small files into shards. Below {inline} ({versioned} in a "
         "versioned bucket) an object shares one file on each drive with its metadata."
     )
