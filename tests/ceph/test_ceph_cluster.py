@@ -75,6 +75,20 @@ def test_a_first_run_builds_all_that_check_mode_foretold(bare):
     assert not any("a-secret" in word for words in bare.on("ceph-2").ran for word in words)
 
 
+@pytest.mark.parametrize(("found", "wanted"), [(None, 0o750), (0o755, 0o750), (0o3770, 0o3770)])
+def test_ordinary_users_cannot_read_the_keys_in_cephadms_log(bare, found, wanted):
+    logs = Path("/var/log/ceph")
+    bare.on("ceph-1")
+    if found:
+        logs.mkdir(parents=True)
+        logs.chmod(found)
+    bare.kill_at = "before bootstrap"
+    with pytest.raises(Killed):
+        bare.apply()
+    bare.on("ceph-1")
+    assert logs.stat().st_mode & 0o7777 == wanted
+
+
 @pytest.mark.parametrize(
     "step",
     [

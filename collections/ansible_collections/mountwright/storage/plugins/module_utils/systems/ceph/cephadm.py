@@ -6,6 +6,7 @@ import hashlib
 import os
 import pwd
 import re
+import stat
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ HOME = Path("/var/lib/mountwright-cephadm")
 """It belongs to root, like all in it."""
 _COMMAND = Path("/usr/local/sbin/cephadm")
 _SUDOERS = Path("/etc/sudoers.d/mountwright-cephadm")
+_LOGS = Path("/var/log/ceph")
 _LOCK = Path("/run/mountwright-cephadm.lock")
 _SECONDS = 3600
 _NOISE = re.compile(r"(\S+: stderr )?(  |\t|Traceback|$)|.* run --rm ")
@@ -42,6 +44,17 @@ def call(image: str, *words: str, stdin: str = "") -> None:
 def await_earlier_call() -> None:
     if _LOCK.exists():
         execute("flock", str(_LOCK), "true", seconds=_SECONDS)
+
+
+def close_logs(run: Run) -> None:
+    """cephadm logs the keys of the daemons that it deploys, and would let everyone read that."""
+
+    def close() -> None:
+        _LOGS.mkdir(mode=0o750, parents=True, exist_ok=True)
+        _LOGS.chmod(stat.S_IMODE(_LOGS.stat().st_mode) & ~stat.S_IRWXO)
+
+    if not _LOGS.exists() or _LOGS.stat().st_mode & stat.S_IRWXO:
+        run.do(f"close {_LOGS} to ordinary users", close)
 
 
 def keep_program(run: Run, image: str) -> None:

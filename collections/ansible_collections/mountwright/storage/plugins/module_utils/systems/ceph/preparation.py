@@ -33,6 +33,7 @@ def converge(
     own_units.install(run, tools, not cluster["staged"], masked=["smartmontools"])
     clock.ensure_daemon(run, time_packages, not cluster["staged"])
     owned = OwnedFiles(run, "ceph_server")
+    cephadm.close_logs(run)
     cephadm.keep_login(owned, cluster["subnet"], overview["public_key"] if overview else "")
     # After an unattended upgrade of a library, Ubuntu would restart every daemon, on all servers within the hour.
     owned.write(_NEEDRESTART, "$nrconf{override_rc}{qr(^ceph-)} = 0;\n")
