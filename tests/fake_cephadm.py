@@ -80,6 +80,7 @@ class Lab:
     def __init__(self, machines, cluster):
         self.machines, self.cluster, self.hostnames, self.mounted = machines, cluster, {}, {}
         self.kill_at, self.warnings, self.is_silent, self.cannot_deploy = None, [], False, set()
+        self.slow_answers = 0
         self._forget()
         machines.monkeypatch.setattr(socket, "gethostname", lambda: self._hostname(machines.current.name))
         machines.monkeypatch.setattr(pwd, "getpwnam", lambda name: machines.current.users[name])
@@ -220,8 +221,15 @@ class Lab:
                 return "ssh-ed25519 AAAA ceph\n"
             case "cephadm", "osd", "activate", *hostnames:
                 self._step("activate")
+                if self.slow_answers:
+                    self.slow_answers -= 1
+                    self.hosts[hostnames[-1]]["status"] = "Offline"
+                    self._start_osds(hostnames[:-1])
+                    return failing("Cannot execute the command 'sudo which python3'")
                 self._start_osds(hostnames)
-            case "cephadm", "generate-key" | "set-user" | "check-host", *_:
+            case "cephadm", "check-host", name:
+                self.hosts[name]["status"] = ""
+            case "cephadm", "generate-key" | "set-user", *_:
                 self._step(words[1])
             case "auth", "get-key", _:
                 return {"key": "a-secret"}

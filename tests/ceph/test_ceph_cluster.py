@@ -292,6 +292,25 @@ def test_cephadms_own_reason_is_shown(bare, trouble, told):
     assert bare.osds == []
 
 
+def test_osds_start_although_a_busy_host_answers_cephadm_late(bare):
+    bare.slow_answers = 2
+    bare.apply()
+    assert is_whole(bare) and [each["status"] for each in bare.hosts.values()] == [""] * 3
+
+
+def test_a_host_that_always_answers_late_fails_the_run_with_cephadms_reason(bare):
+    bare.slow_answers = 100
+    with pytest.raises(Fault, match=r"could not start the OSDs.*sudo which python3"):
+        bare.apply()
+    assert bare.slow_answers > 90
+
+
+def test_a_host_that_is_being_drained_is_refused_and_others_are_not(lab):
+    lab.hosts["node3"]["labels"] = ["mon", "mgr", "mds", "_no_schedule"]
+    assert "ceph-3 is being drained" in lab.refusal()
+    assert lab.apply(limit=["ceph-1", "ceph-2"]) == []
+
+
 def test_a_failure_of_cephadm_is_told_without_its_noise(bare):
     errors = (
         "podman: stderr Traceback\npodman: stderr   File x\npodman: stderr No space\nFailed: podman run --rm -v x\n"

@@ -103,7 +103,7 @@ def test_growing_from_one_host_keeps_its_monitor_and_copies_and_spreads_them():
         (ceph(3, 3, failure_domain="osd"), ["Ceph stops, and data is lost", "A lost disk: all goes on. Ceph heals"]),
         (ceph(2, 2, 2), ["A lost disk: all goes on. Ceph heals", "A lost host: all goes on. Ceph cannot", "32%"]),
         (three(monitors="ceph-2"), ["Ceph can stop", "ceph-2 has the only monitor"]),
-        (ceph(1, 1, 1, 1, disk_size="3 TB"), ["at most 3.8 TB", "warns by 3.4 TB", "heals by itself, up to 2.55 TB"]),
+        (ceph(1, 1, 1, 1, disk_size="3 TB"), ["at most 3.8 TB", "warns at 3.4 TB", "heals by itself, up to 2.55 TB"]),
         (ceph(*[1] * 7, erasure="4+2", disk_size="6 TB"), ["at most 26.6 TB", "up to 20.4 TB"]),
     ],
 )

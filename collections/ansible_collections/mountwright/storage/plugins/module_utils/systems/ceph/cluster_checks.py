@@ -13,7 +13,7 @@ from ...disks.capacity import shown
 from .reports import SHELL, HealthCheck, Osd, Pool, Reports, address_in
 
 PLACEMENT_GROUPS, METADATA_SERVERS = "placement groups", "metadata servers"
-_WITHOUT_MANAGER: Verdict = "unchecked", "No manager runs, and only that could tell."
+_WITHOUT_MANAGER: Verdict = "unchecked", "This can only be read from a manager, and none runs."
 _STOPS_WRITES = ("POOL_FULL",)
 """Ceph only warns of these."""
 _OF_OLDER_KEYS = ("AUTH_INSECURE_CLIENT_KEY_TYPE", "AUTH_INSECURE_KEYS_ALLOWED")
@@ -114,7 +114,7 @@ def _metadata_servers(reports: Reports, cluster: CephCluster) -> Verdict:
         return "fault", f"None is active, so the shares hang. {for_some('Check the daemons on', hosts)}."
     # One that the monitors have lost touch with is `up:active(laggy or crashed)`.
     if waiting := [state for state in ranks if state != "up:active"]:
-        return "fault", f"The shares wait for one that is {waiting[0]}. See `{SHELL} fs status`."
+        return "fault", f"The shares hang while a metadata server is {waiting[0]}. See `{SHELL} fs status`."
     return _with_standby(found.get("up:standby", 0) + len(states) - len(ranks), hosts)
 
 
@@ -155,7 +155,7 @@ def _placement_groups(reports: Reports) -> Verdict:
     is_stuck = "PG_AVAILABILITY" in reports.health and any("active" not in states for states in unclean.values())
     if is_stuck or any(states & _OUT_OF_REACH for states in unclean.values()):
         return "fault", f"{said}. Some data is out of reach, and jobs wait for it. Bring its OSDs back."
-    return "warning", f"{said}. Ceph mends that by itself, given enough OSDs that are up."
+    return "warning", f"{said}. Ceph recovers them by itself, if enough OSDs are up."
 
 
 def _pools(reports: Reports, cluster: CephCluster) -> Verdict:

@@ -18,6 +18,7 @@ from .survey import Survey
 
 _ADMIN_LABEL = "_admin"
 _LABELS = {"mon", "mgr", "mds", "rgw", _ADMIN_LABEL}
+_TRIES = 4
 
 
 def converge(run: Run, cluster: CephCluster, surveys: dict[str, Survey], disks_follow: bool) -> None:
@@ -185,8 +186,19 @@ class _Work:
         services.await_all(self.ceph, gone)
         for name in sorted(name for host in lacking for name in believed(host)):
             self.ceph.tell("orch", "daemon", "redeploy", name)
-        hostnames = [self.surveys[host]["hostname"] for host in lacking]
-        self.ceph.tell("cephadm", "osd", "activate", *hostnames, seconds=services.SECONDS)
+        self._activate_osds(list(lacking))
+
+    def _activate_osds(self, hosts: list[str]) -> None:
+        """cephadm gives a host up when `sudo true` takes 5 s there, as it can while daemons start."""
+        words = ["cephadm", "osd", "activate", *(self.surveys[host]["hostname"] for host in hosts)]
+        for _ in range(_TRIES):
+            if not (done := self.ceph.execute("ceph", *words, seconds=services.SECONDS, check=False)).code:
+                return
+            known = self._hosts()
+            for host in hosts:
+                if known[host]["status"] == "offline":
+                    self._look_again(host)
+        raise Fault(f"cephadm could not start the OSDs in {_TRIES} tries. It says: {done.complaint}")
 
     def _new(self, service: str) -> Iterator[tuple[str, str]]:
         """The hosts that had no such daemon when the run began, each with the name that Ceph calls it by."""

@@ -56,7 +56,7 @@ def _objections(cluster: CephCluster, services: list[str]) -> Iterator[str]:
                 if reason := _why_needed(reports, cluster, service):
                     yield f"It cannot spare this host's {_NAMES[service]} now: {reason.rstrip('.')}."
     except Fault as fault:
-        yield f"It does not tell whether it can spare this host ({str(fault).rstrip('.')})."
+        yield f"It could not be asked whether it can spare this host ({str(fault).rstrip('.')})."
 
 
 def _why_needed(reports: Reports, cluster: CephCluster, service: str) -> str:

@@ -13,6 +13,7 @@ from ...core.problems import some
 from .image import release_of
 
 _MANUAL = "See docs/ceph-cluster.md."
+_DRAINED_LABEL = "_no_schedule"
 
 
 class Decision(TypedDict):
@@ -199,6 +200,12 @@ class Judgement:
                 yield (
                     f"Ceph knows {host} as {name}, and it now calls itself {self.surveys[host]['hostname']}. "
                     f"Run `hostnamectl hostname {name}` there."
+                )
+            elif host in self.surveys and _DRAINED_LABEL in known["labels"]:
+                yield (
+                    f"{host} is being drained, and this run would give it its daemons back. Leave it out with --limit "
+                    f"'!{host}' until you have removed it. To keep it, run `ceph orch host label rm {name} "
+                    f"{_DRAINED_LABEL}`. {_MANUAL}"
                 )
         has_osds = any(osd["has_started"] for osd in overview["osds"].values())
         if has_osds and overview["cluster_subnet"] != self.cluster["cluster_subnet"]:

@@ -23,7 +23,7 @@ def tables(plan: Plan) -> Iterator[Table]:
     remarks = [f"Image: {image['name']}" + (f", from {image['file']}" if image["file"] else "")]
     yield Table(title, ["Host", "Address", "Runs", "Disks", "Raw"], _servers(cluster), remarks)
 
-    columns = ["Of", "Kept as", "Each on another", "In use with", "Readable with"]
+    columns = ["Contents", "Kept as", "Failure domain", "Needed to serve", "Needed to recover"]
     outlook = [_disk_loss(cluster), _host_loss(cluster)]
     is_safe = cluster["survival"]["host_loss"] == "goes-on"
     remarks = [_capacity(cluster), *(outlook if is_safe else [])]
@@ -61,7 +61,7 @@ def _capacity(cluster: CephCluster) -> str:
         share = needed_to_read(cluster["data"]) / cluster["data"]["size"] * FULL
         return f"Usable: at most {share:.0%} of the disks. Give lab_ceph a `disk_size` to see how much that is."
     warned = format_size(int(usable / FULL * NEARLY_FULL))
-    return f"Usable: at most {format_size(usable)}, where writes stop. Ceph warns by {warned}."
+    return f"Usable: at most {format_size(usable)}, where writes stop. Ceph warns at {warned} or sooner."
 
 
 def _disk_loss(cluster: CephCluster) -> str:
