@@ -12,7 +12,7 @@ def test_the_inventory_reference_is_current():
     assert (ROOT / "docs/inventory.md").read_text() == render() + "\n"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
     links = re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose_of(page))
     targets = [(page.parent / file if file else page, anchor) for file, anchor in links]
