@@ -112,7 +112,7 @@ def _undo_edits_of_shared_files(run: Run) -> None:
     snaps.converge(run, "")
     with opened(run) as databases:
         if users := accounts.let_in_again(databases):
-            run.do(for_some("take logins again from", users), databases.publish)
+            run.do(for_some("allow logins again for", users), databases.publish)
     firewall.remove_ours(run, but=("mountwright ceph",))  # its daemons run on
 
 
