@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 FLAGS = "ufw is_watched is_audited has_labdata has_roster has_directory has_kerberos listens_on_rdma"
-FLAGS += " has_backup has_encryption has_tang has_snapd has_snap_homes"
+FLAGS += " has_backup has_encryption has_tang has_roce has_snapd has_snap_homes"
 ANSWERS = {
     "preflight": dict.fromkeys(FLAGS.split(), False)
     | {"system": "debian-13", "renderer": "networkd", "login_uid": 0, "nfsd_threads": 16}

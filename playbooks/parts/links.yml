@@ -25,6 +25,7 @@
       vars:
         roce_nics: "{{ planned.roce }}"
         roce_staged: "{{ planned.staged }}"
+        __roce_is_set_up: "{{ preflight_machine.has_roce }}"
         mountwright_batch: true
 
     # A directory or a KDC may be reached over these links.

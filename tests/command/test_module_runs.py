@@ -42,6 +42,12 @@ def test_an_unchanged_desktop_costs_five(tmp_path):
     assert "wait-online.service.d" not in (tmp_path / "payloads").read_text()
 
 
+@pytest.mark.parametrize("has_roce", [False, True])
+def test_without_roce_in_the_plan_only_a_desktop_that_still_has_it_is_cleaned(tmp_path, has_roce):
+    modules_of("site", tmp_path, "--tags=links", has_roce=has_roce)
+    assert ('"module": "roce"' in (tmp_path / "payloads").read_text()) == has_roce
+
+
 def test_roles_go_on_for_the_few_desktops_that_need_their_last_task(tmp_path):
     modules = modules_of("site", tmp_path, "--tags=links,mounts", system="debian-12", has_snap_homes=True)
     assert modules == ["preflight", "batch", "batch", "snap_homes"]

@@ -80,11 +80,15 @@ def batch(tmp_path, monkeypatch):
 
 
 def test_tasks_wait_with_their_defaults_for_their_own_host_and_are_taken_once(batch):
-    batch.add("Tools", "packages", {"names": ["kmod"]})
+    batch.add("Files", "owned_files", {"role": "test", "files": {}})
     batch.add("RoCE", "roce", {"nics": [], "staged": "yes"})
     assert Batch("desk-2").take() == []
-    tools, roce = batch.take()
-    assert (tools["arguments"]["start_services"], roce["arguments"]["staged"], batch.take()) == (False, True, [])
+    first, roce = batch.take()
+    assert (first["task"], roce["arguments"], batch.take()) == (
+        "Files",
+        {"nics": [], "packages": [], "staged": True},
+        [],
+    )
 
 
 def test_a_wrong_argument_fails_its_own_task(batch):
@@ -94,8 +98,8 @@ def test_a_wrong_argument_fails_its_own_task(batch):
 
 def test_no_module_overtakes_a_task_that_waits(batch):
     batch.require_empty("verify")
-    batch.add("Tools", "packages", {})
-    with pytest.raises(AnsibleActionFail, match='verify would run before "Tools"'):
+    batch.add("RoCE", "roce", {"nics": []})
+    with pytest.raises(AnsibleActionFail, match='verify would run before "RoCE"'):
         batch.require_empty("verify")
 
 

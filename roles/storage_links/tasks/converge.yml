@@ -1,18 +1,13 @@
 ---
-- name: Network tools are installed
-  mountwright.storage.packages:
-    names: "{{ __storage_links_packages + (__storage_links_managing_packages if storage_links_list | selectattr('managed') else []) }}"
-  when: storage_links_list | length > 0
-  timeout: 3000
-
 - name: Storage links are up
   mountwright.storage.links:
     links: "{{ storage_links_list }}"
     text: "{{ lookup('mountwright.storage.template', 'netplan.yaml.j2') }}"
     renderer: "{{ preflight_machine.renderer }}"
     host: "{{ inventory_hostname }}"
+    packages: "{{ __storage_links_packages + (__storage_links_managing_packages if storage_links_list | selectattr('managed') else []) }}"
     staged: "{{ storage_links_staged }}"
-  timeout: 900
+  timeout: 3900
 
 # It only saves a process. With `--skip-tags always`, Ansible could not find the role's end.
 - name: Only Debian 12 needs more

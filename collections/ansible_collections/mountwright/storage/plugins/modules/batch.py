@@ -18,7 +18,6 @@ from functools import partial
 from ..module_utils.core.adapter import run_module
 from ..module_utils.core.batch import run_steps
 from ..module_utils.core.files import keep_files
-from ..module_utils.host.own_units import install
 from ..module_utils.net import links, roce
 from ..module_utils.systems.nfs import nfs_mounts
 from ..module_utils.systems.nfs.hardening import converge as hardening
@@ -34,7 +33,6 @@ CONVERGERS: dict[str, Callable[..., object]] = {
     "nfs_hardening": hardening.converge,
     "nfs_mounts": nfs_mounts.converge,
     "owned_files": keep_files,
-    "packages": install,
     "roce": roce.converge,
 }
 

@@ -21,6 +21,11 @@ options:
     description: The name that LLDP tells the switch.
     type: str
     required: true
+  packages:
+    description: Installed first, unless there are no links.
+    type: list
+    elements: str
+    default: []
   staged:
     description: Configure without activating.
     type: bool
@@ -36,6 +41,7 @@ OPTIONS = {
     "text": {"type": "str", "required": True},
     "renderer": {"type": "str", "required": True},
     "host": {"type": "str", "required": True},
+    "packages": {"type": "list", "elements": "str", "default": []},
     "staged": {"type": "bool", "default": False},
 }
 

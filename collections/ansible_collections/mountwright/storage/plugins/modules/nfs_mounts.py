@@ -17,6 +17,11 @@ options:
     description: The name that its NFS client identity is made from.
     type: str
     required: true
+  packages:
+    description: Installed first, unless there are no mounts.
+    type: list
+    elements: str
+    default: []
   staged:
     description: Configure without activating.
     type: bool
@@ -31,6 +36,7 @@ OPTIONS = {
     "mounts": {"type": "list", "elements": "dict", "required": True},
     "inodes": {"type": "dict", "default": {}},
     "host": {"type": "str", "required": True},
+    "packages": {"type": "list", "elements": "str", "default": []},
     "staged": {"type": "bool", "default": False},
 }
 

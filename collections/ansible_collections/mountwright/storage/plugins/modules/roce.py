@@ -9,6 +9,11 @@ options:
     type: list
     elements: dict
     required: true
+  packages:
+    description: Installed first, unless there are no NICs.
+    type: list
+    elements: str
+    default: []
   staged:
     description: Configure without activating.
     type: bool
@@ -21,6 +26,7 @@ from ..module_utils.net.roce import converge
 # Generated from DOCUMENTATION by scripts/generate.py.
 OPTIONS = {
     "nics": {"type": "list", "elements": "dict", "required": True},
+    "packages": {"type": "list", "elements": "str", "default": []},
     "staged": {"type": "bool", "default": False},
 }
 

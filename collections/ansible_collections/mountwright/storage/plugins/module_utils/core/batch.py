@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable, Mapping
 from typing import TypedDict
 
@@ -18,7 +17,6 @@ class Step(TypedDict):
 
 def run_steps(convergers: Mapping[str, Callable[..., object]], run: Run, steps: list[Step]) -> None:
     for step in steps:
-        importlib.invalidate_caches()  # the step before may have installed PyYAML
         own = Run(check_mode=run.check_mode, recording=run.recording)
         run.result["failed_task"] = step["task"]
         try:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import importlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.commands import execute, wait_until
@@ -17,13 +19,13 @@ _DRIVERS = re.compile(
 )
 
 
-def missing(names: list[str]) -> list[str]:
+def missing(names: Sequence[str]) -> list[str]:
     listing = execute("dpkg-query", "--show", "--showformat=${Package} ${db:Status-Status}\n", *names, check=False)
     return sorted({name for name in names if f"{name} installed" not in listing.text.splitlines()})
 
 
-def converge(run: Run, names: list[str], start_services: bool) -> None:
-    if wanted := missing(names):
+def converge(run: Run, names: Sequence[str], start_services: bool) -> None:
+    if names and (wanted := missing(names)):
         run.do(f"install {', '.join(wanted)}", lambda: install(wanted, start_services))
 
 
@@ -39,6 +41,7 @@ def install(names: list[str], start_services: bool) -> None:
         wait_until(_has_updated, 300, pause=5)
         _spare_drivers(names)
         execute(*_INSTALL, "install", *names, seconds=_SECONDS, env=env)
+    importlib.invalidate_caches()  # netplan brings PyYAML, which this very process goes on to import
 
 
 def _has_updated() -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from ipaddress import ip_address, ip_interface
 from pathlib import Path
@@ -12,6 +12,7 @@ from ..core.faults import raise_all
 from ..core.files import read, replace
 from ..core.plan.links import Link
 from ..core.run import Run
+from ..host import packages as apt
 from . import claims, gb10, link_users, lldp, netplan, network, other_half, own_netplan, trunk_service
 from .netplan import Stanza, Stanzas, WrittenStanza, WrittenStanzas
 from .network import Device
@@ -19,7 +20,11 @@ from .network import Device
 _PROFILES = Path("/run/NetworkManager/system-connections")
 
 
-def converge(run: Run, links: list[Link], text: str, renderer: str, host: str, staged: bool) -> None:
+def converge(
+    run: Run, links: list[Link], text: str, renderer: str, host: str, staged: bool, packages: Sequence[str] = ()
+) -> None:
+    if links:
+        apt.converge(run, packages, start_services=False)
     files = own_netplan.files(run)
     files.require_free(netplan.OWN_FILE)
     wanted, former = netplan.stanzas_for(links), netplan.read_stanzas(netplan.OWN_FILE)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict
@@ -14,6 +15,7 @@ from ..core.files import OwnedFiles, read
 from ..core.plan.links import RoceNic
 from ..core.run import Run
 from ..core.verdicts import Verdict
+from ..host import packages as apt
 from ..host import systemd
 from ..host.unit_names import nic_device, roce_service
 from . import rdma
@@ -96,7 +98,13 @@ def check(nic: RoceNic) -> Verdict:
     return "ok", f"DSCP {nic['dscp']} in priority {nic['priority']}, with PFC"
 
 
-def converge(run: Run, nics: list[NicWithFiles], staged: bool) -> None:
+def is_set_up() -> bool:
+    return any(_SCRIPTS.glob("*.sh"))
+
+
+def converge(run: Run, nics: list[NicWithFiles], staged: bool, packages: Sequence[str] = ()) -> None:
+    if nics:
+        apt.converge(run, packages, start_services=False)
     files, wanted = OwnedFiles(run, "roce"), {nic["interface"]: nic for nic in nics}
     # Read first, so that a NIC that cannot do it is refused before anything is written.
     stale = {name for name, nic in wanted.items() if not staged and _differences(nic)}

@@ -20,6 +20,7 @@ from ..host.machine import processors, require_supported
 from ..kerberos.checks import CONFIG as KERBEROS_CONFIG
 from ..labdata.places import CONFIG as LABDATA_CONFIG
 from ..monitoring.places import EXPORTER, PROMETHEUS
+from ..net import roce
 from ..people import accounts, snaps
 from ..people.directory_config import CONFIG as SSSD_CONFIG
 from ..systems.nfs import nfsd
@@ -39,6 +40,7 @@ class Facts(TypedDict):
     has_labdata: bool
     has_encryption: bool
     has_tang: bool
+    has_roce: bool
     has_backup: bool
     stores: store_traces.Traces
     has_roster: bool
@@ -81,6 +83,7 @@ def inspect(run: Run, staged: bool, survey_for: HostPlan | None = None) -> None:
         has_labdata=LABDATA_CONFIG.exists(),
         has_encryption=(systemd.UNITS / UNLOCK).exists(),
         has_tang=(systemd.UNITS / TANG).exists(),
+        has_roce=roce.is_set_up(),
         has_backup=BACKUP_CONFIG.exists(),
         stores=store_traces.find(),
         has_roster=accounts.are_in(read("/etc/passwd")),

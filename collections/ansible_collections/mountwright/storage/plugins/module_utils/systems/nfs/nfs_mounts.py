@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import partial
 
 from ...core.commands import execute, installed, wait_until
@@ -13,6 +14,7 @@ from ...core.plan.shares import NfsMount
 from ...core.plan.snapshots import is_place
 from ...core.run import Run
 from ...host import automounts, systemd
+from ...host import packages as apt
 from ...host.automounts import Automounts
 from ...host.mount_table import Mount, mounted_at, why_not_free
 from ...host.mount_users import holders
@@ -38,8 +40,17 @@ class MountWithUnits(NfsMount):
     """By the kind of unit. `fallback` is the mount unit for TCP."""
 
 
-def converge(run: Run, mounts: list[MountWithUnits], inodes: dict[str, int], host: str, staged: bool) -> None:
+def converge(
+    run: Run,
+    mounts: list[MountWithUnits],
+    inodes: dict[str, int],
+    host: str,
+    staged: bool,
+    packages: Sequence[str] = (),
+) -> None:
     """`inodes` has, by source, those of the shares' folders on the servers that this run has seen."""
+    if mounts:
+        apt.converge(run, packages, start_services=not staged)
     nfs_identity.keep_nfs_id(run, host, staged)
     units = Automounts(OwnedFiles(run, "nfs_client"), ("mount", "automount", "read_ahead"))
     ours = units.paths()
