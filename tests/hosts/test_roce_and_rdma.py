@@ -54,7 +54,9 @@ def test_a_nic_is_made_lossless_and_lossy_again(host, dcb):
 
 def test_a_staged_host_gets_only_files(host):
     assert len(host.converge(roce.converge, [NIC], True)) == 3
+    assert roce.is_set_up()
     assert len(host.converge(roce.converge, [], True)) == 3
+    assert not roce.is_set_up()
     assert not host.active
 
 

@@ -3,6 +3,7 @@
 import platform
 import pwd
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -19,7 +20,8 @@ from ansible_collections.mountwright.storage.plugins.module_utils.host import (
     service_users,
     systemd,
 )
-from ansible_collections.mountwright.storage.plugins.module_utils.systems.nfs import ports
+from ansible_collections.mountwright.storage.plugins.module_utils.net import links, roce
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.nfs import nfs_mounts, ports
 from ansible_collections.mountwright.storage.plugins.module_utils.verify import preflight, status
 from fake_host import failing
 
@@ -63,6 +65,24 @@ def apt(host):
 def test_only_missing_packages_are_installed(host, apt):
     apt.states = {"mdadm": "installed", "xfsprogs": "config-files"}
     assert host.converge(packages.converge, ["xfsprogs", "mdadm", "acl"], True) == ["install acl, xfsprogs"]
+
+
+@pytest.mark.parametrize("is_used", [True, False])
+@pytest.mark.parametrize(
+    ("converge", "arguments", "first_step"),
+    [
+        (links.converge, ["", "networkd", "desk"], "require_free"),
+        (roce.converge, [], "within"),
+        (nfs_mounts.converge, [{}, "desk"], "write"),
+    ],
+)
+def test_a_subjects_packages_come_first_and_only_where_it_is_used(
+    apt, monkeypatch, converge, arguments, first_step, is_used
+):
+    monkeypatch.setattr(OwnedFiles, first_step, Mock(side_effect=Fault("It went on.")))
+    with pytest.raises(Fault, match="It went on"):
+        converge(Run(), [{"interface": "eth1"}] * is_used, *arguments, staged=True, packages=["kmod"])
+    assert apt.states == ({"kmod": "installed"} if is_used else {})
 
 
 def test_missing_lists_are_fetched_once_their_lock_is_free(host, apt):
@@ -331,3 +351,15 @@ def test_a_unit_is_in_use_while_it_is_active_or_enabled(host, answers_for_each, 
     host.active.update(active)
     host.answer("systemctl is-enabled", is_enabled)
     assert systemd.in_use(["a", "b", "c"]) == {*enabled, *active}
+
+
+def test_systemd_is_asked_again_only_about_a_unit_whose_state_is_not_plain(host):
+    states = {"a": "enabled", "b": "static", "c": "masked", "d": "disabled"}
+
+    def is_enabled(*units):
+        said = [states[unit] for unit in units]
+        return Output(0 if {"enabled", "static"} & set(said) else 1, "\n".join(said), "")
+
+    host.answer("systemctl is-enabled --", is_enabled)
+    assert systemd.in_use(list(states)) == {"a", "b"}
+    assert [words[3:] for words in host.ran if "is-enabled" in words] == [list(states), ["b"], ["c"]]

@@ -9,6 +9,7 @@ import hashlib
 import io
 import json
 import os
+import stat
 import tempfile
 import zipfile
 from dataclasses import asdict, dataclass
@@ -26,7 +27,8 @@ _CHECKSUM_VERSION = 1
 def read(path: str | Path) -> str:
     """The text of a file, or nothing if there is none."""
     try:
-        return Path(path).read_text(encoding="utf-8", errors="replace")
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return ""
 
@@ -84,20 +86,22 @@ class Checksum:
             return None
 
     def difference(self) -> str | None:
-        path = Path(self.path)
-        if not os.path.lexists(path):
+        try:
+            found = os.lstat(self.path)
+        except OSError:
             return "was deleted"
-        if path.is_symlink() or not path.is_file():
+        if not stat.S_ISREG(found.st_mode):
             return "is no longer a plain file"
-        found = Checksum.as_found(path)
-        if found.sha256 != self.sha256:
-            return "was edited"
+        with open(self.path, "rb") as file:
+            if hashlib.sha256(file.read()).hexdigest() != self.sha256:
+                return "was edited"
+        mode = stat.S_IMODE(found.st_mode)
         # From 2.10, SSSD gives its files an owner, a group and a mode of its own at each start.
-        if self.path.startswith("/etc/sssd/") and not found.mode & 0o027:
+        if self.path.startswith("/etc/sssd/") and not mode & 0o027:
             return None
-        if found.mode != self.mode:
-            return f"has mode {found.mode:04o} in place of {self.mode:04o}"
-        if found.owner != self.owner or self.group not in (None, path.stat().st_gid):
+        if mode != self.mode:
+            return f"has mode {mode:04o} in place of {self.mode:04o}"
+        if found.st_uid != self.owner or self.group not in (None, found.st_gid):
             return "has another owner or group"
         return None
 

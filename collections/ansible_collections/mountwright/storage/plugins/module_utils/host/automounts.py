@@ -83,10 +83,10 @@ def armed(paths: Sequence[str]) -> set[str]:
     return {by_unit[unit] for unit in systemd.active(list(by_unit))}
 
 
-def why_not_armed(path: str) -> str | None:
-    """Now, or after a reboot."""
+def why_not_armed(path: str, armed_now: set[str] | None = None) -> str | None:
+    """Now, or after a reboot. `armed_now` is what `armed` has said of several paths at once."""
     unit = unit_name(path, "automount")
-    if systemd.active([unit]) and systemd.is_enabled(unit):
+    if path in (armed([path]) if armed_now is None else armed_now) and systemd.is_enabled(unit):
         return None
     return f"{unit} is not active and enabled. Run site.yml."
 

@@ -36,8 +36,11 @@ def in_use(units: Sequence[str]) -> set[str]:
     if len(others) > 1:
         # It succeeds if any is enabled, but before version 253 it stops at the first that is not installed.
         together = execute("systemctl", "is-enabled", "--", *others, check=False)
-        if together.code and len(together.text.split()) == len(others):
-            return running
+        if len(states := together.text.split()) == len(others):
+            if together.code:
+                return running
+            running |= {unit for unit, state in zip(others, states) if state == "enabled"}
+            others = [unit for unit, state in zip(others, states) if state not in ("enabled", "disabled", "not-found")]
     return running | set(filter(is_enabled, others))
 
 

@@ -39,10 +39,11 @@ def settle(run: Run) -> None:
 
     What is gone then, or was taken over, is no longer ours. What has no checksum is a file that no role had to touch.
     """
-    for checksum in _checksums().values():
+    known = _checksums()
+    for checksum in list(known.values()):
         if not os.path.lexists(checksum.path) or _has_lost_marker(checksum):
             forget(run, checksum.path)
-    known = _checksums()
+            del known[checksum.path]
     keys = [str(path) for path in KEYS.glob("*") if path.is_file() and str(path) not in known]
     for path in [*_without_checksum(known), *keys]:
         remember(run, Checksum.as_found(Path(path)))

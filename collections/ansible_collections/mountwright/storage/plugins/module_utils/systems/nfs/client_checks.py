@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import partial
+from functools import cached_property, partial
 
 from ...core.commands import wait_until, within
 from ...core.faults import Fault, TimedOut
@@ -42,6 +42,10 @@ class MountChecks:
         self.timeouts: Counter[str] = Counter()
         self.without_frames: set[str] = set()
 
+    @cached_property
+    def _armed(self) -> set[str]:
+        return automounts.armed(self.paths)
+
     def frames(self, server: str, mtu: int) -> Verdict:
         status, detail = frames(server, mtu, NFS_PORT)
         if status == "fault":
@@ -57,7 +61,7 @@ class MountChecks:
 
     def mount(self, planned: NfsMount) -> Verdict:
         path, server = planned["path"], server_of(planned["source"])
-        if unarmed := automounts.why_not_armed(path):
+        if unarmed := automounts.why_not_armed(path, self._armed):
             return "fault", unarmed
         if server in self.silent_servers:
             return "fault", f"Not tried, because {server} does not answer."

@@ -62,7 +62,7 @@ def _old_mounts() -> Iterator[str]:
             yield f"{path} {'is set up for' if version else 'names no version, and may need'} NFS 3"
 
 
-def _old_server(part: NfsPart, keep_old_versions: bool) -> Iterator[str]:
+def _old_server(part: NfsPart, keep_old_versions: bool, in_use: set[str]) -> Iterator[str]:
     versions = read("/proc/fs/nfsd/versions").split()
     if keep_old_versions:
         yield "`keep_old_versions` is set"
@@ -72,7 +72,7 @@ def _old_server(part: NfsPart, keep_old_versions: bool) -> Iterator[str]:
         # With no exports, this run restarts it without NFS 3.
         elif "+3" in versions and systemd.active([_SERVER]) and exports.live_table():
             yield "the NFS server offers version 3 until its next restart"
-    elif "-3" not in versions and systemd.in_use([_SERVER]):
+    elif "-3" not in versions and _SERVER in in_use:
         yield "this host runs an NFS server of its own"
 
 
@@ -85,8 +85,9 @@ def _registered() -> Iterator[str]:
 
 
 def why_needed(part: NfsPart, keep_old_versions: bool) -> list[str]:
-    dependants = [f"{unit} is in use" for unit in sorted(systemd.in_use(_DEPENDANTS))]
-    return [*_old_server(part, keep_old_versions), *_old_mounts(), *dependants, *_registered()]
+    in_use = systemd.in_use([*_DEPENDANTS, _SERVER])
+    dependants = [f"{unit} is in use" for unit in _DEPENDANTS if unit in in_use]
+    return [*_old_server(part, keep_old_versions, in_use), *_old_mounts(), *dependants, *_registered()]
 
 
 def converge(run: Run, part: NfsPart, keep_old_versions: bool, staged: bool) -> None:
