@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ansible.plugins.action import ActionBase
 
@@ -12,13 +12,18 @@ from ..module_utils.core.returned import Result
 from ..module_utils.core.run import Run
 from ..plugin_utils.core.adapter import attempt, relay_through
 from ..plugin_utils.core.ssh import Endpoint
-from ..plugin_utils.directory.connection import Relay, Unreachable, authority_in, searching
-from ..plugin_utils.directory.members import Members, Membership
 from ..plugin_utils.secrets.vaulted import secret_text
+
+if TYPE_CHECKING:
+    from ..plugin_utils.directory.connection import Relay
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
+        # ldap3 is slow to load, and Ansible imports an action also where its task is skipped.
+        from ..plugin_utils.directory.connection import Unreachable, authority_in, searching
+        from ..plugin_utils.directory.members import Members, Membership
+
         directory: Directory = self._task.args["directory"]
 
         def work(run: Run) -> None:
@@ -47,7 +52,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
         return attempt(self, work, "Directory")
 
-    def _relays(self, task_vars: dict[str, Any]) -> Iterator[Relay]:
+    def _relays(self, task_vars: dict[str, Any]) -> Iterator["Relay"]:
         """This host, and then a server, since a desktop that is new may lack its route yet."""
         variables = task_vars["hostvars"]
         yield lambda address, port: relay_through(self, variables[task_vars["inventory_hostname"]], address, port)

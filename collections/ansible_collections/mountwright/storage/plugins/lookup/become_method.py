@@ -4,6 +4,8 @@ short_description: Internal. The become method of our plays
 description: >-
   The method that the command line or the configuration asks for, with C(mountwright.storage.sudo) in place of sudo.
   A host's own C(ansible_become_method) comes before it.
+# Ansible parses this text for each task until it has found options in it.
+options: {}
 """
 
 from ansible import constants, context

@@ -4,7 +4,7 @@ import gc
 from contextlib import suppress
 from pathlib import Path
 
-from ansible.plugins.loader import action_loader, become_loader, lookup_loader
+from ansible.plugins.loader import action_loader, become_loader, lookup_loader, shell_loader
 
 _OURS = "mountwright.storage"
 _SLACK_NANOSECONDS = 4_000_000
@@ -25,6 +25,7 @@ def _load_plugins() -> None:
     """Those that every client's tasks use. Each worker would find them, import them and parse their options anew."""
     for loader, names in (
         (become_loader, [f"{_OURS}.sudo"]),
+        (shell_loader, ["sh"]),
         (action_loader, [f"{_OURS}.on_host", "ansible.legacy.normal"]),
         (lookup_loader, [f"{_OURS}.become_method", f"{_OURS}.template", f"{_OURS}.with_files"]),
         (lookup_loader, ["ansible.builtin.file", "ansible.builtin.template"]),
