@@ -25,7 +25,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.shares import 
     use_checks,
 )
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.beegfs import checks as on_beegfs
-from ansible_collections.mountwright.storage.plugins.module_utils.systems.beegfs.mounts import CONFIG as BEEGFS_CONFIG
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.beegfs.places import CLIENT_CONFIG
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.minio.health import Health
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.nfs import client_checks, server_checks
 from ansible_collections.mountwright.storage.plugins.module_utils.verify import checks as verify_checks
@@ -359,7 +359,7 @@ def test_a_writer_of_a_library_is_tried_as_one_who_may_publish(
 @pytest.mark.parametrize(("second", "found"), [("RDMA: 1", "rdma"), ("TCP: 1", "tcp"), ("<none>", "rdma")])
 def test_beegfs_transport_is_read_from_its_connections(host, second, found):
     assert on_beegfs.protocol_in_use() is None
-    host.write("/proc/fs/beegfs/a/config", f"cfgFile = {BEEGFS_CONFIG}\n")
+    host.write("/proc/fs/beegfs/a/config", f"cfgFile = {CLIENT_CONFIG}\n")
     host.write("/proc/fs/beegfs/a/meta_nodes", "TCP-room [ID: 1]\n   Connections: RDMA: 1 (192.0.2.1:8005);\n")
     host.write("/proc/fs/beegfs/a/storage_nodes", f"b [ID: 2]\n   Connections: {second}\n")
     assert on_beegfs.protocol_in_use() == found

@@ -38,7 +38,10 @@ class Transports:
 
 @dataclass(frozen=True)
 class System:
-    """Its functions are called on every host, also on those that have no part in it."""
+    """Its functions are called on every host, also on those that have no part in it.
+
+    So they import what takes long to load only once they know that the host needs it.
+    """
 
     name: str
     """Also the `type` of its mounts, unless `transports` names another."""

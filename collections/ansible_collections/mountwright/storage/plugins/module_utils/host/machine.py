@@ -7,6 +7,8 @@ import platform
 import re
 
 from ..core.faults import Fault
+from ..core.files import read
+from . import systemd
 
 _SYSTEMS = {("ubuntu", "24.04"), ("ubuntu", "26.04"), ("debian", "12"), ("debian", "13")}
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
@@ -22,6 +24,16 @@ def require_supported(os_release: str, architecture: str) -> str:
             "reinstall the host or take it out of the inventory."
         )
     return f"{release['ID']}-{release['VERSION_ID']}"
+
+
+def require_fit(staged: bool) -> str:
+    """Returns the name of its system."""
+    system = require_supported(read("/etc/os-release"), platform.machine())
+    if os.geteuid() != 0:
+        raise Fault("This needs root. Give the login user sudo, and pass --ask-become-pass if it asks for a password.")
+    if not staged and not systemd.is_running():
+        raise Fault("systemd is not running here. To configure an image or a container, set `lab_staged: true`.")
+    return system
 
 
 def architecture() -> str:

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..core.files import read
-from ..core.plan.hosts import HostPlan
 from ..core.verdicts import Status
 from . import netplan
+
+if TYPE_CHECKING:  # it brings every type of the plan, which a batch would load for this alone
+    from ..core.plan.hosts import HostPlan
 
 _GPU = ("0x10de", "0x2e12")  # product names differ by maker; this does not
 NETDEV = re.compile(r"en(P2)?p1s0f([01])np[01]")

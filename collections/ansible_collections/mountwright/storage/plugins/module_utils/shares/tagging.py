@@ -10,7 +10,6 @@ import ctypes
 import errno
 import os
 import stat
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -103,7 +102,7 @@ class _Walk:
 
     def _renew_link(self, inside: int, name: str) -> int:
         """A symbolic link cannot be tagged, so it is swapped for a like one that was born tagged. Returns its inode."""
-        old, target, draft = os.lstat(name, dir_fd=inside), os.readlink(name, dir_fd=inside), uuid.uuid4().hex
+        old, target, draft = os.lstat(name, dir_fd=inside), os.readlink(name, dir_fd=inside), os.urandom(16).hex()
         self.workshop.parent.mkdir(mode=0o700, exist_ok=True)
         self.workshop.mkdir(exist_ok=True)
         with _opened(self.workshop, os.O_DIRECTORY) as workshop:

@@ -1,12 +1,13 @@
-"""The one list of a host's checks. `verify`, `status` and the alerts are views of it. No configuration changes."""
+"""The one list of a host's checks. `verify`, `status` and the alerts are views of it. No configuration changes.
+
+Loading code is most of a look at a desktop. So a subject that few hosts have is imported once the plan calls for it.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
 
-from ..audit import checks as on_audit
-from ..backup import checks as on_backup
 from ..changes.moving import checks as on_moves
 from ..core.plan.hosts import HostPlan
 from ..core.plan.people import Person
@@ -14,15 +15,11 @@ from ..core.plan.systems import ClustersForHosts
 from ..core.run import Run
 from ..core.system import Roster
 from ..core.verdicts import STAGED, Check, Row, report, verdict_of
-from ..encryption import checks as encryption_checks
-from ..kerberos import checks as on_kerberos
 from ..labdata import checks as labdata_checks
-from ..monitoring import checks as on_monitoring
 from ..net import gb10, link_checks, lldp, netplan, roce
-from ..people import converge, directory_checks, login_checks, snaps
-from ..snapshots import checks as on_snapshots
+from ..people import login_checks, snaps
 from ..systems.nfs.hardening import converge as hardening
-from . import drift, volume_checks
+from . import drift
 from .systems import SYSTEMS, raw_disks
 
 
@@ -58,25 +55,61 @@ def _checks(plan: HostPlan, clusters: ClustersForHosts, roster: Roster | None) -
     yield from _link_checks(plan)
     if "hardening" in plan:
         yield from hardening.checks(plan["hardening"])
-    yield from volume_checks.of_host(plan, clusters["beegfs"], raw_disks(plan, clusters))
-    yield from encryption_checks.of_host(plan)
+    yield from _server_checks(plan, clusters, roster)
+    yield from _account_checks(plan, roster)
+    for system in SYSTEMS:
+        yield from system.checks(plan, clusters, roster)
+    yield from _service_checks(plan, roster)
+
+
+def _server_checks(plan: HostPlan, clusters: ClustersForHosts, roster: Roster | None) -> Iterator[Check]:
+    disks = raw_disks(plan, clusters)
+    if plan["volumes"] or plan["drives"] or disks or plan.get("tang"):
+        from ..encryption import checks as encryption_checks
+        from . import volume_checks
+
+        yield from volume_checks.of_host(plan, clusters["beegfs"], disks)
+        yield from encryption_checks.of_host(plan)
     for system in SYSTEMS:
         if system.server_checks:
             yield from system.server_checks(plan, roster)
-    yield from on_snapshots.of_host(plan)
+    if plan.get("snapshots"):
+        from ..snapshots import checks as on_snapshots
+
+        yield from on_snapshots.of_host(plan)
+
+
+def _account_checks(plan: HostPlan, roster: Roster | None) -> Iterator[Check]:
     if roster and plan["accounts"] and not plan.get("directory"):
+        from ..people import converge
+
         yield "accounts", "roster", partial(converge.check, roster.people, roster.groups, plan["accounts"])
     yield from login_checks.of_host(plan)
     yield from snaps.of_host(plan)
-    yield from directory_checks.of_host(plan, roster.people if roster else [])
-    yield from on_kerberos.of_host(plan.get("kerberos"))
-    for system in SYSTEMS:
-        yield from system.checks(plan, clusters, roster)
-    yield from on_audit.of_host(plan.get("audit"))
+    if plan.get("directory"):
+        from ..people import directory_checks
+
+        yield from directory_checks.of_host(plan, roster.people if roster else [])
+    if kerberos := plan.get("kerberos"):
+        from ..kerberos import checks as on_kerberos
+
+        yield from on_kerberos.of_host(kerberos)
+
+
+def _service_checks(plan: HostPlan, roster: Roster | None) -> Iterator[Check]:
+    if audit := plan.get("audit"):
+        from ..audit import checks as on_audit
+
+        yield from on_audit.of_host(audit)
     yield from labdata_checks.of_host(plan)
-    yield from on_backup.of_host(plan.get("backup"))
-    if roster:  # the quick look is what monitoring itself runs
-        yield from on_monitoring.of_host(plan.get("monitoring"))
+    if backup := plan.get("backup"):
+        from ..backup import checks as on_backup
+
+        yield from on_backup.of_host(backup)
+    if roster and (monitoring := plan.get("monitoring")):  # the quick look is what monitoring itself runs
+        from ..monitoring import checks as on_monitoring
+
+        yield from on_monitoring.of_host(monitoring)
 
 
 def _link_checks(plan: HostPlan) -> Iterator[Check]:

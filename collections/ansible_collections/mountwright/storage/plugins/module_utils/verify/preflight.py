@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import os
-import platform
-from typing import Literal, TypedDict, cast
+from typing import cast
 
 from ..audit.places import SETTINGS as AUDIT_SETTINGS
 from ..backup.places import CONFIG as BACKUP_CONFIG
-from ..changes import shares_survey, store_traces
-from ..core.faults import Fault
+from ..changes import store_traces
 from ..core.files import OwnedFiles, read
 from ..core.plan.hosts import HostPlan
 from ..core.returned import Result
 from ..core.run import Run
 from ..encryption.places import TANG, UNLOCK
 from ..host import firewall, systemd
-from ..host.machine import processors, require_supported
+from ..host.machine import processors, require_fit
 from ..kerberos.checks import CONFIG as KERBEROS_CONFIG
 from ..labdata.places import CONFIG as LABDATA_CONFIG
 from ..monitoring.places import EXPORTER, PROMETHEUS
@@ -24,49 +22,16 @@ from ..net import roce
 from ..people import accounts, snaps
 from ..people.directory_config import CONFIG as SSSD_CONFIG
 from ..systems.nfs import nfsd
+from .facts import Facts
 from .systems import SYSTEMS
 
 _NO_LOGIN = 2**32 - 1
-
-
-class Facts(TypedDict):
-    system: str
-    renderer: Literal["NetworkManager", "networkd"]
-    ufw: bool
-    installed: dict[str, bool]
-    """By storage system."""
-    is_watched: bool
-    is_audited: bool
-    has_labdata: bool
-    has_encryption: bool
-    has_tang: bool
-    has_roce: bool
-    has_backup: bool
-    stores: store_traces.Traces
-    has_roster: bool
-    has_snapd: bool
-    has_snap_homes: bool
-    has_directory: bool
-    has_kerberos: bool
-    login_uid: int
-    listens_on_rdma: bool
-    nfsd_threads: int
 
 
 def login_uid() -> int:
     """Of the account that Ansible logged in with. Zero if that is root, or is not known."""
     found = os.environ.get("SUDO_UID") or read("/proc/self/loginuid").strip()
     return int(found) if found.isdigit() and int(found) != _NO_LOGIN else 0
-
-
-def require_fit(staged: bool) -> str:
-    """Returns the name of its system."""
-    system = require_supported(read("/etc/os-release"), platform.machine())
-    if os.geteuid() != 0:
-        raise Fault("This needs root. Give the login user sudo, and pass --ask-become-pass if it asks for a password.")
-    if not staged and not systemd.is_running():
-        raise Fault("systemd is not running here. To configure an image or a container, set `lab_staged: true`.")
-    return system
 
 
 def inspect(run: Run, staged: bool, survey_for: HostPlan | None = None) -> None:
@@ -97,4 +62,6 @@ def inspect(run: Run, staged: bool, survey_for: HostPlan | None = None) -> None:
     )
     run.result.update(cast(Result, facts))
     if survey_for:
+        from ..changes import shares_survey
+
         shares_survey.survey_if_quick(run, survey_for)

@@ -18,10 +18,10 @@ from ..core.run import Run
 from ..core.verdicts import CheckResult, Row, Verdict, as_fields, worst
 from ..disks import capacity
 from ..host import fingerprints
+from ..host.machine import require_fit
 from ..host.mount_table import mounted_at
 from ..net import network
 from .checks import judge
-from .preflight import require_fit
 from .systems import SYSTEMS, transports_of
 
 _OF_A_VOLUME = ("array", "scrub", "volume", "space", "size", "data")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...module_utils.verify.preflight import Facts
+from ...module_utils.verify.facts import Facts
 
 Hostvars = Mapping[str, Mapping[str, Any]]
 

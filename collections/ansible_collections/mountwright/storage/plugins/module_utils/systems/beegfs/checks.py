@@ -19,7 +19,7 @@ from ...host import systemd, tls
 from ...host.mount_table import mounted_at
 from ...shares import use_checks
 from . import database, kernel_module, layout, mounts, releases, tool, upkeep
-from .places import CERTIFICATE, DATABASE, KEY, ROOT, certified_names, nodes_on
+from .places import CERTIFICATE, CLIENT_CONFIG, DATABASE, KEY, ROOT, certified_names, nodes_on
 from .services import COPIES, MANAGEMENT
 
 PENDING: Verdict = "warning", "Pending: BeeGFS admits no more clients until it has a licence."
@@ -50,7 +50,7 @@ def of_server(cluster: BeegfsCluster, host: str) -> Iterator[Check]:
 def of_client(cluster: BeegfsCluster, plan: HostPlan, users: list[str] | None) -> Iterator[Check]:
     """Without `users`, shares are not written to."""
     shares = [mount for mount in plan["mounts"] if mount["type"] == "beegfs"]
-    if shares and shares[0]["pending"] and not mounts.is_installed():
+    if shares and shares[0]["pending"] and not CLIENT_CONFIG.exists():
         yield from (("mount", share["path"], lambda: PENDING) for share in shares)
         return
     silent: list[str] = []

@@ -22,9 +22,8 @@ from ...host.unit_names import unit_name
 from ...net import rdma
 from ...shares import share_probe
 from . import configs, credentials
-from .places import CERTIFICATE, CLIENT_PORT, CONFIGS, MANAGEMENT_PORT, ROOT, SECRET
+from .places import CERTIFICATE, CLIENT_CONFIG, CLIENT_PORT, CONFIGS, MANAGEMENT_PORT, ROOT, SECRET
 
-CONFIG = CONFIGS / "client.conf"
 ROOT_UNIT = unit_name(ROOT, "mount")
 SECONDS = 60
 
@@ -39,10 +38,6 @@ class MountWithFiles(BeegfsMount):
     """Its units, by kind."""
 
 
-def is_installed() -> bool:
-    return CONFIG.exists()
-
-
 def _files(run: Run) -> OwnedFiles:
     return OwnedFiles(run, "beegfs_client")
 
@@ -54,7 +49,7 @@ def _units(run: Run) -> Automounts:
 def connect(run: Run, cluster: BeegfsCluster, host: str, files: ClientFiles, sealed: str, staged: bool) -> None:
     owned = _files(run)
     texts = {
-        CONFIG: configs.config_for("client", files["config"]),
+        CLIENT_CONFIG: configs.config_for("client", files["config"]),
         CONFIGS / "client-networks": f"{cluster['subnet']}\n",
         systemd.UNITS / ROOT_UNIT: files["unit"],
     }
@@ -120,7 +115,7 @@ def connections(listing: str) -> dict[str, set[str]]:
 
 def live(*names: str) -> str:
     """What the module says of our mount."""
-    ours = [each for each in Path("/proc/fs/beegfs").glob("*") if f"= {CONFIG}" in read(each / "config")]
+    ours = [each for each in Path("/proc/fs/beegfs").glob("*") if f"= {CLIENT_CONFIG}" in read(each / "config")]
     return "".join(read(each / name) for each in ours for name in names)
 
 
@@ -179,7 +174,7 @@ def _offer(run: Run, share: MountWithFiles, staged: bool) -> None:
 
 
 def _disconnect(run: Run, staged: bool) -> None:
-    if not _files(run).owns(CONFIG):
+    if not _files(run).owns(CLIENT_CONFIG):
         return
     if not staged:
         automounts.unmount(run, [ROOT], "because this host has no BeeGFS share")
@@ -187,7 +182,7 @@ def _disconnect(run: Run, staged: bool) -> None:
     if not (CONFIGS / "server-networks").exists() and not (CONFIGS / "mgmtd.toml").exists():
         for path in (SECRET, CERTIFICATE):
             keep_opaque(run, path, None)
-    for path in (systemd.UNITS / ROOT_UNIT, CONFIGS / "client-networks", CONFIG):
+    for path in (systemd.UNITS / ROOT_UNIT, CONFIGS / "client-networks", CLIENT_CONFIG):
         _files(run).remove(path)
     systemd.reload(run)
 

@@ -15,6 +15,7 @@ DATABASE = Path("/var/lib/beegfs/mgmtd.sqlite")
 PROGRAMS = Path("/opt/beegfs/sbin")
 PACKAGED = Path("/etc/beegfs")
 CONFIGS = Path("/etc/mountwright/beegfs")
+CLIENT_CONFIG = CONFIGS / "client.conf"
 ROOT = "/mnt/mountwright/beegfs"
 """A client's one mount. Only root may enter its parent, since all of it is writable there."""
 

@@ -12,15 +12,17 @@ from ...core.plan.hosts import HostPlan
 from ...core.plan.systems import ClustersForHosts
 from ...core.system import Roster, Sample, System, Transports
 from ...core.verdicts import Check
-from ...disks.filesystem_checks import if_mounted
 from ...host.mount_table import mounted_at
-from ...shares import personal_folders, quota_checks, served, unserved
-from . import client_checks, exports, identity, reboot, server_checks, trunks
+from . import client_checks, exports, identity, reboot, trunks
 
 
 def _server_checks(host: HostPlan, roster: Roster | None) -> Iterator[Check]:
     if not (server := host["nfs_server"]):
         return
+    from ...disks.filesystem_checks import if_mounted
+    from ...shares import personal_folders, quota_checks, served, unserved
+    from . import server_checks
+
     exported = [export["path"] for export in host["exports"]]
     for folder in host["folders"]:
         share, volume = folder["share"], folder["volume"]
@@ -58,6 +60,8 @@ def _client_checks(host: HostPlan, clusters: ClustersForHosts, roster: Roster | 
 
 
 def _metrics(host: HostPlan, clusters: ClustersForHosts) -> Iterator[Sample]:
+    from ...shares import quota_checks
+
     for folder in host["folders"]:
         if mounted_at(folder["volume"]):
             with suppress(Fault, OSError):  # the volume's own check tells of it
