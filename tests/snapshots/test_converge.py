@@ -62,7 +62,7 @@ def test_a_stopped_timer_is_a_fault(server):
     server.active.remove(TIMER)
     assert checks.check(HOME) == (
         "fault",
-        f"{TIMER} is not active and enabled, so none is taken or expires. Run site.yml.",
+        f"{TIMER} is not active and enabled, so no snapshot is taken or expires. Run site.yml.",
     )
 
 
