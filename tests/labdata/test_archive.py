@@ -137,6 +137,33 @@ def test_a_put_that_was_cut_short_ends_with_a_grown_source_or_is_accepted(shelve
         assert contents_of(tmp_path / name) == wanted
 
 
+def test_a_put_holds_back_only_the_folders_that_it_adds_to(shelves, tmp_path, monkeypatch):
+    source = plant(tmp_path / "in", {"old/a": b"a", "growing/a": b"a"})
+    archive("put", source, "sets")
+    put_half(plant(source, {"growing/b.json": b"b", "new/a": b"a", "new/b.json": b"b"}), "sets", monkeypatch)
+    archive("get", "sets/old", tmp_path / "old")
+    for name in ("sets", "sets/growing", "sets/new"):
+        assert f"archive accept {name}`" in archive("get", name, tmp_path / "out", code=1).stderr
+    archive("accept", "sets/growing")
+    archive("get", "sets/growing", tmp_path / "growing")
+    archive("get", "sets/new", tmp_path / "out", code=1)
+    archive("put", source, "sets")
+    archive("get", "sets", tmp_path / "out")
+
+
+def test_a_put_under_the_name_of_other_contents_leaves_that_folder_whole(shelves, tmp_path):
+    archive("put", plant(tmp_path / "first", files := {"b": b"first"}), "set")
+    archive("put", plant(tmp_path / "second", {"a": b"a", "b": b"other"}), "set", code=1)
+    archive("get", "set", tmp_path / "out")
+    assert contents_of(tmp_path / "out") == files
+
+
+def test_a_put_does_not_end_another_whose_first_file_is_on_its_way(shelves, tmp_path, monkeypatch):
+    put_half(plant(tmp_path / "slow", {"a.json": b"a"}), "set", monkeypatch)
+    archive("put", plant(tmp_path / "quick", {"b": b"b"}), "set")
+    assert "still being put" in archive("get", "set", tmp_path / "out", code=1).stderr
+
+
 def test_a_catalogue_without_the_table_of_puts_gains_it(tmp_path):
     with Catalogue(tmp_path / "c").transaction() as database:
         database.execute("DROP TABLE puts")

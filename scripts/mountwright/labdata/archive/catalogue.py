@@ -122,9 +122,10 @@ class Catalogue:
         return []
 
     def end_put(self, folder: str, put: str) -> list[Record]:
-        """Without `put`, all of that folder's. Returns those that had begun."""
+        """Also what it began inside the folder. Without `put`, all puts there. Returns those that had begun."""
+        query = "SELECT * FROM puts WHERE instr(folder || '/', ?) = 1 AND ? IN (id, '')"
         with self.transaction() as database:
-            ended = self._rows("SELECT * FROM puts WHERE folder = ? AND ? IN (id, '')", folder, put)
+            ended = self._rows(query, f"{folder}/", put)
             database.executemany("DELETE FROM puts WHERE folder = :folder AND id = :id", ended)
         return ended
 

@@ -71,16 +71,17 @@ class Archive:
     def _require_finished(self, prefix: str) -> None:
         for folder in (each["folder"] for each in self._ask_of_puts("GET", "unfinished")):
             if f"{folder}/".startswith(prefix) or prefix.startswith(f"{folder}/"):
+                outer = min(folder, prefix.rstrip("/") or folder, key=len)
                 raise Failure(
                     f"{folder} is still being put, or its put was cut short. Wait, or run that put again. To use the "
-                    f"files that it has, run `labdata archive accept {shlex.quote(folder)}`."
+                    f"files that it has, run `labdata archive accept {shlex.quote(outer)}`."
                 )
 
     def begin_put(self, folder: str, put: str) -> None:
         self._ask_of_puts("POST", "begin", name=folder, put=put)
 
     def end_put(self, folder: str, put: str = "") -> bool:
-        """Without `put`, all of that folder's. False if none had begun."""
+        """Without `put`, all puts in that folder. False if none had begun."""
         return bool(self._ask_of_puts("POST", "end", name=require_name(folder), put=put))
 
     def _ask_of_puts(self, method: str, verb: str, **query: object) -> list[Record]:

@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 from .. import amounts, files, manifest, progress
@@ -18,6 +19,9 @@ from ..trees import Found, walk
 from ..verbs import Verbs, number
 from .client import Archive
 from .protocol import Record, require_name
+
+_MOST_PARTS = 100
+"""Each takes a request of the writer, and a row in every reader's answer."""
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -76,6 +80,17 @@ def _files_in(source: Path, empty: list[str] | None = None) -> list[Found]:
     return [Found(source.name, status.st_size, status.st_mtime_ns, status.st_ctime_ns, access_of(source))]
 
 
+def _new_parts(top: str, new: Set[str], stored: Set[str]) -> set[str]:
+    """The uppermost folders and files that the archive lacks. What lies beside them can be read meanwhile."""
+
+    def way_to(name: str) -> Iterator[str]:
+        return accumulate(name.removeprefix(f"{top}/").split("/"), "{}/{}".format, initial=top)
+
+    known = {step for name in stored for step in way_to(name)}
+    parts = {next((step for step in way_to(name) if step not in known), name) for name in new}
+    return parts if len(parts) <= _MOST_PARTS else {os.path.commonpath(list(parts))}
+
+
 def put(given: Namespace) -> None:
     """Store a file or a folder. A file that is there already is checked, and never gets other contents."""
     archive, source, top = Archive.configured(), Path(given.source), _name(given.target)
@@ -90,20 +105,27 @@ def put(given: Namespace) -> None:
     if not given.public and (private := [each.name for each in before if not each.access.is_public]):
         raise WrongInput(f"Not everyone can read {some(private)}, and everyone can read the archive. Pass --public.")
     put_id = hashlib.sha256("\n".join(sorted(names)).encode()).hexdigest()[:12]
-    if source.is_dir() and names - {each["name"] for each in archive.listing(f"{top}/")}:
-        archive.begin_put(top, put_id)
+    stored = {each["name"] for each in archive.listing(f"{top}/")} if source.is_dir() else set()
     with progress.bar(f"Storing {source}", sum(path.stat().st_size for path in chosen.values())) as bar:
+
+        def store(some_names: Set[str]) -> list[object]:
+            jobs = (partial(archive.put, path, name, bar) for name, path in chosen.items() if name in some_names)
+            return _all(jobs, given.transfers)
+
+        # So that a put under the name of other contents fails before it has added to them.
+        results, new = store(names & stored), names - stored
+        for part in _new_parts(top, new, stored) if source.is_dir() else ():
+            archive.begin_put(part, put_id)
         # The manifest first, since it tells `stage` that the rest is yet to come.
-        first = [name for name in chosen if name == f"{top}/{manifest.NAME}"]
-        done = [archive.put(chosen.pop(name), name, bar) for name in first]
-        results = done + _all((partial(archive.put, path, name, bar) for name, path in chosen.items()), given.transfers)
+        first = new & {f"{top}/{manifest.NAME}"}
+        results += store(first) + store(new - first)
     if _files_in(source) != before:
         raise Failure(f"{source} changed while it was stored. Put it under a new name once nothing writes to it.")
     if source.is_dir():
         if others := [each["name"] for each in archive.listing(f"{top}/") if each["name"] not in names]:
             progress.note(f"{top} also has {some(others)}, which {source} does not.")
-        # With no other file, the folder is exactly this source, whatever an earlier put meant to bring.
-        archive.end_put(top, put_id if others else "")
+        # It has taken over all that an earlier put brought, whatever else that one meant to bring.
+        archive.end_put(top, "" if stored and not others else put_id)
     if empty:
         progress.note(f"Empty folders are left out: {some(empty)}")
     print(f"Stored: {results.count(True)}. There already: {results.count(False)}.")
