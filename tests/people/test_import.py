@@ -204,7 +204,7 @@ def test_addresses_tell_people_apart_where_names_are_missing(lab):
     assert "kim@uni.example has this login" in lab.refusal("Email\nkim@firm.example\n")
 
 
-LEAVER = "user,uid,name,email,state\nida,20001,{},ida@uni.example,left\n"
+LEAVER = "user,uid,name,email,state\nida,20001,{},berg@uni.example,left\n"
 
 
 @pytest.mark.parametrize(("known", "listed"), [("Ida Berg", ""), ("", "Ida Berg"), ("Ida Berg", "I. Berg"), ("", "")])
@@ -215,13 +215,18 @@ def test_a_login_alone_does_not_hand_over_a_leavers_folder(lab, known, listed):
 
 
 @pytest.mark.parametrize(
-    ("known", "row"), [("Ida Berg", '"BERG, Ida Maria",'), ("王小明", "王小明,"), ("Ida Berg", ",IDA@uni.example")]
+    ("known", "row"), [("Ida Berg", '"BERG, Ida Maria",'), ("王小明", "王小明,"), ("Ida Berg", ",BERG@uni.example")]
 )
 def test_a_leaver_returns_by_their_full_name_or_their_address(lab, known, row):
     lab.roster.write_text(LEAVER.format(known))
     report = lab.take(f"user,name,email\nida,{row}\n")
     assert ("ida", "returns") in changes(report)
     assert "same person" not in warned(report)
+
+
+def test_an_address_that_is_only_the_login_does_not_either(lab):
+    lab.roster.write_text(LEAVER.format("Ida Berg").replace("berg@", "ida@"))
+    assert "--same-person ida" in lab.refusal("Email\nIda@uni.example\n")
 
 
 def test_a_row_that_is_commented_out_keeps_its_login_and_uid(lab):

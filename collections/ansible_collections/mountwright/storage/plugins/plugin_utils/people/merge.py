@@ -161,8 +161,10 @@ class Merge:
         elif old_address and new_address and not is_same_address:
             return f"{old_address}{remark} {holds} this login, and the list says {new_address}"
         gets_old_folder = known.state == "left" and not cells.is_purged(known.record["state"])
-        if gets_old_folder and not is_same_address and not names.show_one_person(old_name, new_name):
-            return "a leaver's folder goes with this login, and no full name or address shows who is coming back"
+        # An address that is made from the login passes on with it.
+        has_own_address = is_same_address and old_address.lower().partition("@")[0] != user
+        if gets_old_folder and not has_own_address and not names.show_one_person(old_name, new_name):
+            return "a leaver's folder goes with this login, and no full name shows who is coming back"
         return None
 
     def _unused(self, first: int) -> Iterator[int]:
