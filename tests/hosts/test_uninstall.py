@@ -5,6 +5,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
+from jinja2 import Template
 
 import labs
 from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault
@@ -20,6 +21,7 @@ from fake_host import failing
 
 SHARE = "[Mount]\nWhat=192.0.2.1:/srv/pool/our work\nWhere=/shared/our work\nType=nfs4\nOptions=rw,vers=4.2\n"
 VOLUME = "[Mount]\nWhat=/dev/disk/by-uuid/1234\nWhere=/srv/pool\nType=xfs\nOptions=prjquota,nofail\n"
+SSHD_TEMPLATE = (Path(__file__).parents[2] / "roles/people/templates/sshd.conf.j2").read_text()
 AUTOMOUNT = "shared-our\\x20work.automount"
 FILES = {
     "nfs_client": {"shared-our\\x20work.mount": SHARE, AUTOMOUNT: "[Automount]\nWhere=/shared/our work\n"},
@@ -215,9 +217,9 @@ def with_people(built):
         person("cy", 20003, state="left"),
     ]
 
-    def apply(**place):
+    def apply(rules="rules\n", **place):
         place = DESKTOP | {"reserved_for": ["vision"]} | place
-        people.converge(Run(), roster, {"vision": 30001}, place, {}, "rules\n", False)
+        people.converge(Run(), roster, {"vision": 30001}, place, {}, rules, False)
 
     return apply
 
@@ -231,6 +233,22 @@ def test_keys_and_a_reservation_go_and_a_leaver_stays_locked(built, with_people)
     assert not any(map(os.path.exists, ours))
     rows = [line.split(":") for line in Path("/etc/shadow").read_text().splitlines()]
     assert [row[0] for row in rows if row[7]] == ["cy"]
+
+
+def test_ssh_goes_on_refusing_peoples_passwords_until_an_apply_takes_the_rule_back(built, with_people):
+    rules = Template(SSHD_TEMPLATE, keep_trailing_newline=True).render(people_list=[{"user": "ada"}, {"user": "bo"}])
+    with_people(rules, links={"people": "/shared/people"})
+    path = Path("/etc/ssh/sshd_config.d/mountwright-people.conf")
+    whole = path.read_text()
+    assert f"remove {path}" not in built.converge(uninstall)
+    assert [line.strip() for line in path.read_text().splitlines() if line[0] != "#"] == [
+        "Match User ada,bo",
+        "PasswordAuthentication no",
+        "KbdInteractiveAuthentication no",
+    ]
+    assert f"delete {path}" in converge.INSTRUCTIONS.read_text()
+    with_people(rules, links={"people": "/shared/people"})
+    assert path.read_text() == whole
 
 
 def test_containers_go_on_working_and_whoever_has_docker_is_named(built, with_people):

@@ -2,6 +2,7 @@
 
 LEFT = "grep -rl '^# Written by Mountwright' /etc; find /etc /usr/local /opt -name '*mountwright*' -o -name labdata"
 STAYS = {"/etc/netplan/70-mountwright.yaml", "/etc/sudoers.d/mountwright", "/etc/cloud/cloud.cfg.d/99-mountwright.cfg"}
+STAYS |= {"/etc/ssh/sshd_config.d/mountwright-people.conf"}
 
 
 def printed(text, heading):
@@ -26,6 +27,8 @@ def test_the_whole_lab_is_uninstalled_and_its_data_mounted_by_hand(twin, store):
         units = twin.host(name).check_output("systemctl list-units --state=active --plain --full").splitlines()
         # The empty slice of a template's instances lasts until the next boot.
         assert [unit for unit in units if "mountwright" in unit and ".slice" not in unit] == []
+    sshd = twin.host("spark-02").check_output("mkdir -p /run/sshd; sshd -T -C user=prof,host=localhost,addr=127.0.0.1")
+    assert "passwordauthentication no" in sshd.lower() and "mountwright" not in sshd
     again = twin.mountwright("uninstall", "clients", "store-1", "--yes")
     assert (again["changes"], again["by_hand"]) == ([], result["by_hand"])
 

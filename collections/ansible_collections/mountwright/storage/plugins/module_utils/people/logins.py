@@ -18,8 +18,9 @@ from ..shares.personal_folders import make_private_folder
 from . import own_keys
 
 KEYS = Path("/etc/ssh/mountwright-keys")
-_SSHD = Path("/etc/ssh/sshd_config.d/mountwright-people.conf")
+SSHD_RULES = Path("/etc/ssh/sshd_config.d/mountwright-people.conf")
 HOMES, CACHES = Path("/home"), Path("/var/cache/mountwright")
+_NO_PASSWORDS = "  PasswordAuthentication no\n  KbdInteractiveAuthentication no\n"
 
 
 def keep_keys(run: Run, people: list[Person]) -> None:
@@ -44,13 +45,19 @@ def keep_rules(run: Run, rules: str, users: list[str], host: Accounts) -> None:
         more, users = "", []
     own_keys.keep_programs(run, host if users else None)
     files = OwnedFiles(run, "people")
-    if files.write(_SSHD, rules + more) if rules or more else files.remove(_SSHD):
+    if files.write(SSHD_RULES, rules + more) if rules or more else files.remove(SSHD_RULES):
         run.do("reload sshd, which ends no session", _reload_sshd)
+
+
+def rule_against_passwords(rules: str) -> str:
+    """That part of sshd's `rules`, for the same people."""
+    blocks = re.findall(r"^(Match User .*\n)((?:  .*\n)+)", rules, re.MULTILINE)
+    return "".join(match + _NO_PASSWORDS for match, settings in blocks if _NO_PASSWORDS in settings)
 
 
 def _has_another_key_command() -> bool:
     """From the files, since check mode cannot always run sshd."""
-    others = [Path("/etc/ssh/sshd_config"), *(path for path in _SSHD.parent.glob("*.conf") if path != _SSHD)]
+    others = [Path("/etc/ssh/sshd_config"), *(path for path in SSHD_RULES.parent.glob("*.conf") if path != SSHD_RULES)]
     return any(re.search(r'(?im)^[ \t]*AuthorizedKeysCommand[ \t=]+"?/', read(path)) for path in others)
 
 
@@ -63,8 +70,8 @@ def _reload_sshd() -> None:
     """On Ubuntu only the socket listens until the first login, which a refused configuration would then fail."""
     listening = systemd.active(["ssh.service", "ssh.socket"])
     if listening and (tested := _sshd("-t")).code:
-        _SSHD.unlink(missing_ok=True)
-        raise Fault(f"sshd refuses its configuration, so {_SSHD} was taken away again: {tested.complaint}")
+        SSHD_RULES.unlink(missing_ok=True)
+        raise Fault(f"sshd refuses its configuration, so {SSHD_RULES} was taken away again: {tested.complaint}")
     if "ssh.service" in listening:
         execute("systemctl", "reload", "ssh.service")
 
@@ -80,7 +87,9 @@ def sshd_refuses_passwords(user: str) -> bool:
 
 def require_keys_in_use(user: str) -> None:
     if installed("sshd") and str(KEYS) not in _sshd_settings(user):
-        raise Fault(f"sshd does not use {_SSHD}. Put `Include {_SSHD.parent}/*.conf` first in /etc/ssh/sshd_config.")
+        raise Fault(
+            f"sshd does not use {SSHD_RULES}. Put `Include {SSHD_RULES.parent}/*.conf` first in /etc/ssh/sshd_config."
+        )
 
 
 def _local_folder(host: Accounts, user: str) -> Path:

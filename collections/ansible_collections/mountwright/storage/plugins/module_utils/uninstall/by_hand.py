@@ -39,7 +39,7 @@ _OF_ROLES = {
     "tang": f"Tang has stopped. Its keys stay in {TANG_KEYS}.",
     "people": (
         "People's accounts and local homes stay, and leavers stay locked. Of their SSH keys, only those in "
-        "~/.ssh/authorized_keys still work. sshd's own settings now decide whether it takes their passwords."
+        "~/.ssh/authorized_keys still work."
     ),
     "directory": "The directory's people can no longer log in here.",
 }
@@ -56,6 +56,11 @@ def instructions(configs: list[Config]) -> str:
         *_rbd(configs),
     ]
     parts += [text for role, text in _OF_ROLES.items() if role in roles]
+    for rule in (each for each in configs if each.remainder):
+        parts.append(
+            "SSH goes on refusing people's passwords, since some may still be the first ones, which were mailed. "
+            f"To allow them, delete {rule.path} and run `systemctl try-reload-or-restart ssh`."
+        )
     if users := containers.with_docker(Databases(Path("/etc"))):
         heading = "These people keep Docker, which is as good as root. To take it away:"
         parts.append(_block(heading, [f"gpasswd --delete {user} docker" for user in users]))

@@ -122,7 +122,10 @@ def _remove_files(run: Run, known: list[Config]) -> None:
     for link in links:
         if any(fnmatchcase(link.name, each) for each in patterns):
             run.do(f"remove {link}", link.unlink)
-    for path in [*(each.path for each in traces.configs()), *traces.unmarked_files()]:
+    present = traces.configs()
+    for each in (each for each in present if each.remainder):
+        OwnedFiles(run, each.role).write(each.path, each.remainder)
+    for path in [*(each.path for each in present if not each.remainder), *traces.unmarked_files()]:
         # Check mode has only named those that the steps before would have removed.
         if f"remove {path}" not in run.changes and not any(map(path.is_relative_to, traces.OWN_FOLDERS)):
             run.do(f"remove {path}", path.unlink)

@@ -12,8 +12,7 @@ from ..host import systemd
 from ..host.mount_table import mounts
 from ..labdata.places import KEYS as LABDATA_KEYS
 from ..net.netplan import OWN_FILE as NETPLAN
-from ..people import containers, own_keys
-from ..people.logins import KEYS as SSH_KEYS
+from ..people import containers, logins, own_keys
 from ..shares.served import INCOMING, MOVED
 from ..verify.drift import marked_files
 
@@ -24,7 +23,7 @@ OWN_FOLDERS = (
     Path("/usr/local/lib/mountwright"),
     Path("/opt/mountwright"),
     LABDATA_KEYS,
-    SSH_KEYS,
+    logins.KEYS,
 )
 _ROLES_THAT_STAY = ("storage_links", "rejoin", "ceph_server")
 """Without their files the host could lose its address, the administrator their sudo, and cephadm its login."""
@@ -43,8 +42,15 @@ class Config:
 
     @property
     def stays(self) -> bool:
+        if self.remainder:
+            return self.text.partition("\n")[2] == self.remainder
         # Without that file, Podman would no longer find people's images and volumes.
         return self.role in _ROLES_THAT_STAY or self.path == containers.STORAGE
+
+    @property
+    def remainder(self) -> str:
+        """What it is cut down to. People's passwords stay valid, and a first one was mailed for the screen alone."""
+        return logins.rule_against_passwords(self.text) if self.path == logins.SSHD_RULES else ""
 
     @property
     def is_unit(self) -> bool:
@@ -90,6 +96,7 @@ def copies_of_moves() -> list[Path]:
 
 def files_that_stay() -> list[str]:
     marked = {path for path in marked_files() if Config(Path(path), read(path)).stays}
+    marked.discard(str(logins.SSHD_RULES))  # the instructions have a paragraph on it
     return sorted(marked | ({str(NETPLAN)} if NETPLAN.exists() else set()))
 
 
