@@ -4,6 +4,7 @@
   when:
     - ceph_client_shares | length == 0 and not __ceph_client_has_pools
     - not preflight_machine.installed.ceph | default(true)
+    - "'always' not in ansible_skip_tags"  # Ansible could then not find the role's end
 
 - name: Refuse an unsupported host
   ansible.builtin.include_role:
