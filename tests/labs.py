@@ -4,8 +4,10 @@ import copy
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import yaml
+from ansible.plugins.vars import host_group_vars
 
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.problems import Problems
 from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Declared
@@ -129,6 +131,11 @@ def write(folder, changes=None):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(yaml.safe_dump(content, sort_keys=False))
     return folder
+
+
+def as_a_new_process():
+    """Ansible remembers which files of variables it found under a path, even a relative one such as `lab`."""
+    return mock.patch.multiple(host_group_vars, CANONICAL_PATHS={}, FOUND={}, NAK=set())
 
 
 def command(program, *arguments, **options):

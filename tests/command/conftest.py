@@ -9,6 +9,7 @@ from ansible import context
 from ansible.utils.vars import load_extra_vars
 from typer.testing import CliRunner
 
+from labs import as_a_new_process
 from mountwright.cli import app
 
 
@@ -18,7 +19,7 @@ def mountwright(monkeypatch):
 
     def run(*arguments, cwd="."):
         words = list(map(str, arguments))
-        with monkeypatch.context() as patch, chdir(cwd):
+        with monkeypatch.context() as patch, chdir(cwd), as_a_new_process():
             patch.setattr(sys, "argv", ["mountwright", *words])
             # Ansible keeps both for the life of a process.
             patch.setattr(context, "CLIARGS", context.CLIARGS)

@@ -1,9 +1,5 @@
 """A delegated task reaches its host, also where `ansible_host` is made from `inventory_hostname`."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
 import labs
@@ -33,8 +29,9 @@ def test_a_delegate_outside_the_limit_is_reached_at_its_own_address(tmp_path):
     ssh.chmod(0o700)
     (tmp_path / "hosts.yml").write_text(INVENTORY % ssh)
     (tmp_path / "play.yml").write_text(PLAY)
-    words = [Path(sys.executable).with_name("ansible-playbook"), "-i", tmp_path / "hosts.yml", tmp_path / "play.yml"]
-    subprocess.run([*words, "--limit=desk"], cwd=labs.ROOT, stdin=subprocess.DEVNULL, check=True, timeout=120)
+    words = ["-i", tmp_path / "hosts.yml", tmp_path / "play.yml", "--limit=desk"]
+    done = labs.command("ansible-playbook", *words, cwd=labs.ROOT)
+    assert done.returncode == 0, done
     assert (tmp_path / "reached").read_text().split() == ["server.lab.invalid", "plain"]
 
 

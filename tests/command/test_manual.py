@@ -5,15 +5,13 @@ import re
 import shutil
 from contextlib import chdir
 from importlib.resources import files
-from unittest import mock
 
 import jsonschema
 import pytest
 import typer
 import yaml
-from ansible.plugins.vars import host_group_vars
 
-from labs import ROOT
+from labs import ROOT, as_a_new_process
 from manual import PAGES, add_to, blocks_of, calls_in, prose_of, shows, start_lab
 from mountwright.cli import app
 from mountwright.inventory import InventoryOptions
@@ -126,16 +124,10 @@ class Reader:
     def run_and_compare(self, block):
         for command, sample in block.session():
             for words in (words for words in calls_in(command) if " ".join(words).startswith(HOST_FREE)):
-                with as_a_new_process():
-                    done = self.mountwright(*words, cwd=self.folder)
+                done = self.mountwright(*words, cwd=self.folder)
                 either_order = (done.stderr + done.stdout, done.stdout + done.stderr)
                 is_shown = any(shows(sample, printed) for printed in either_order)
                 assert is_shown, f"{block.place}: `{command}` prints\n{either_order[0]}"
-
-
-def as_a_new_process():
-    """Ansible remembers which files of variables it found under a path."""
-    return mock.patch.multiple(host_group_vars, CANONICAL_PATHS={}, FOUND={}, NAK=set())
 
 
 @each_page
