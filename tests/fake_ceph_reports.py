@@ -72,7 +72,7 @@ def healthy(cluster):
         },
         "mon dump": {"mons": monitors},
         "versions": {"overall": {VERSION.format("20.2.4"): 9}},
-        "orch host ls": [{"addr": server["address"], "hostname": name} for name, server in servers.items()],
+        "orch host ls": [{"addr": each["address"], "hostname": name, "status": ""} for name, each in servers.items()],
         "orch ls": [
             {"service_name": "mon", "service_type": "mon"},
             {"service_name": "osd.default", "unmanaged": True, "spec": {"data_devices": {"paths": ["/dev/sdb"]}}},

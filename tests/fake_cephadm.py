@@ -80,7 +80,7 @@ class Lab:
     def __init__(self, machines, cluster):
         self.machines, self.cluster, self.hostnames, self.mounted = machines, cluster, {}, {}
         self.kill_at, self.warnings, self.is_silent, self.cannot_deploy = None, [], False, set()
-        self.slow_answers = 0
+        self.slow_answers, self.busy_once_added = 0, set()
         self._forget()
         machines.monkeypatch.setattr(socket, "gethostname", lambda: self._hostname(machines.current.name))
         machines.monkeypatch.setattr(pwd, "getpwnam", lambda name: machines.current.users[name])
@@ -189,8 +189,12 @@ class Lab:
         """What a manager does in the background."""
         here = self.machines.current.name
         monitors = dict(each.split(":") for each in self.specs.get("mon", {}).get("placement", {}).get("hosts", ()))
-        self.monitors = {name: at for name, at in monitors.items() if name not in self.cannot_deploy} or self.monitors
+        offline = {name for name, known in self.hosts.items() if known["status"]} - self.monitors.keys()
+        left_out = self.cannot_deploy | offline
+        self.monitors = {name: at for name, at in monitors.items() if name not in left_out} or self.monitors
         for name, known in self.hosts.items():
+            if known["status"]:
+                continue
             wanted = [f"mon.{name}"] if name in self.monitors else []
             wanted += [f"mgr.{name}.x"] if "mgr" in known["labels"] and "mgr" in self.specs else []
             wanted += [f"mds.lab.{name}.x"] if "mds" in known["labels"] and "mds.lab" in self.specs else []
@@ -278,6 +282,8 @@ class Lab:
                 if not is_open or f"ssh {name}" in self.cannot_deploy:
                     return failing("Permission denied")
                 self.hosts[name] = {"hostname": name, "addr": address, "labels": labels, "status": ""}
+                if name in self.busy_once_added:
+                    self.hosts[name]["status"] = "Offline"
                 self._step("host add")
             case "host", "label", verb, name, label:
                 (self.hosts[name]["labels"].append if verb == "add" else self.hosts[name]["labels"].remove)(label)

@@ -15,6 +15,8 @@ class FakeGateways:
     def __init__(self, monkeypatch, s3):
         self.s3, self.spec, self.stored, self.pools = s3, None, {}, {}
         self.users, self.buckets, self.served, self.offline = {}, {}, {}, set()
+        self.busy, self.busy_later = set(), set()
+        """Offline only until cephadm is asked to look again."""
         self.said = []
         """Every command's words and every URL, all of which get logged."""
         self.refuses_specs = self.guards_restarts = False
@@ -22,7 +24,7 @@ class FakeGateways:
         monkeypatch.setattr(admin, "connect", lambda: nullcontext(admin.Admin(self)))
         monkeypatch.setattr(notes, "require", lambda _: None)
         monkeypatch.setattr(pools, "keep", lambda _r, _c, _p, name, _a, holds: self.pools.update({name: holds}))
-        monkeypatch.setattr(gateways, "wait_until", lambda condition, *_, **__: condition())
+        monkeypatch.setattr(gateways, "wait_until", lambda condition, *_, **__: condition() or condition())
         monkeypatch.setattr(Server, "request", lambda server, *request: self._request(server, *request[:4]))
         monkeypatch.setattr(Server, "certificate", lambda server: ssl.PEM_cert_to_DER_cert(self._leaf(server)))
 
@@ -58,6 +60,9 @@ class FakeGateways:
             case ["user", "create", _, display_name, *_]:
                 self.add_user("mountwright", display_name.partition("=")[2], ["OWNER"])
                 return self.users["mountwright"]
+            case ["cephadm", "check-host", name]:
+                self.busy.discard(name)
+                return (errno.EINVAL, "check-host failed") if name in self.offline else ""
             case ["orch", *rest]:
                 return self._orchestrate(rest, stdin)
         return ""
@@ -68,15 +73,17 @@ class FakeGateways:
             case ["ls", "--export"]:
                 return [self.spec] if self.spec else "No services reported"
             case ["host", "ls"]:
-                status = dict.fromkeys(self.offline, "offline")
+                status = dict.fromkeys(self.offline | self.busy, "Offline")
                 return [{"hostname": name, "addr": at, "status": status.get(name, "")} for name, at in hosts.items()]
+            case ["ps", _, "--refresh"]:
+                self._deploy()
             case ["ps", _]:
                 return [{"hostname": name, "daemon_id": f"lab.{name}.abcdef"} for name in hosts]
             case ["apply"] if self.refuses_specs:
                 return errno.EINVAL, f"Invalid spec: {stdin}"
             case ["apply"]:
                 self.spec = {**json.loads(stdin), "service_name": "rgw.lab"}
-                self.served = dict.fromkeys(hosts.values(), self.stored["rgw/cert/rgw.lab"]) | self.served
+                self._deploy()
             case ["daemon", "restart", _] if self.guards_restarts:
                 return errno.EINVAL, "Unable to restart daemon. Note: Warnings can be bypassed with the --force flag"
             case ["daemon", "restart", daemon, *_]:
@@ -84,6 +91,11 @@ class FakeGateways:
             case ["rm", _]:
                 self.spec, self.served = None, {}
         return ""
+
+    def _deploy(self):
+        left_out = self.offline | self.busy | self.busy_later
+        reached = [at for name, at in self.s3["gateways"].items() if self.spec and name not in left_out]
+        self.served = dict.fromkeys(reached, self.stored.get("rgw/cert/rgw.lab")) | self.served
 
     def _leaf(self, server):
         if server.address not in self.served:
@@ -93,6 +105,7 @@ class FakeGateways:
     def _request(self, server, method, target, _headers, body):
         self._leaf(server)
         self.said.append(target)
+        self.busy, self.busy_later = self.busy | self.busy_later, set()
         url, text = urlsplit(target), (body or b"").decode()
         query = dict(parse_qsl(url.query, keep_blank_values=True))
         try:

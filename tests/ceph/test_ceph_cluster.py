@@ -298,6 +298,12 @@ def test_osds_start_although_a_busy_host_answers_cephadm_late(bare):
     assert is_whole(bare) and [each["status"] for each in bare.hosts.values()] == [""] * 3
 
 
+def test_a_wait_for_daemons_brings_back_a_host_that_cephadm_gave_up(bare):
+    bare.busy_once_added = {"node2"}
+    bare.apply()
+    assert is_whole(bare)
+
+
 def test_a_host_that_always_answers_late_fails_the_run_with_cephadms_reason(bare):
     bare.slow_answers = 100
     with pytest.raises(Fault, match=r"could not start the OSDs.*sudo which python3"):

@@ -125,6 +125,8 @@ MIXED = {VERSION.format("20.2.4"): 1, VERSION.format("21.2.0"): 1}
         ("osd df/nodes/2/kb_used", 1_000_000, "space", "fault", "Writes have stopped"),
         ("osd df/nodes", [{"name": "osd.0", "kb": 0, "kb_used": 0}], "space", "unchecked", "No OSD reports"),
         ("orch host ls/3/addr", "192.0.2.9", "hosts", "fault", "The cluster lacks ceph-4"),
+        ("orch host ls/1/status", "Offline", "hosts", "warning", "ceph-2 (offline)"),
+        ("orch host ls/2/status", "maintenance", "hosts", "warning", "ceph-3 (maintenance)"),
         ("orch ls/1", TAKES_ALL, "specs", "fault", "orch set-unmanaged osd.all"),
     ],
 )
@@ -167,7 +169,7 @@ def test_groups_that_stay_inactive_are_a_fault(server):
 
 
 def test_a_host_and_a_monitor_that_the_inventory_lacks(server):
-    server.said["orch host ls"].append({"addr": "192.0.2.9", "hostname": "old"})
+    server.said["orch host ls"].append({"addr": "192.0.2.9", "hostname": "old", "status": ""})
     server.said["mon dump"]["mons"].append({"name": "old", "public_addr": "192.0.2.9:6789/0"})
     rows = server.rows()
     assert "The inventory lacks old" in rows["hosts"][1] and "no monitor on old" in rows["quorum"][1]

@@ -164,6 +164,18 @@ def test_a_renewal_does_not_wait_for_a_gateway_that_cephadm_cannot_restart(bare)
     assert not [each for each in bare.converge() if "ceph-1" in each]
 
 
+@pytest.mark.parametrize("when", ["busy", "busy_later"])
+def test_a_host_that_answered_cephadm_late_gets_its_gateway_in_the_same_run(bare, when):
+    setattr(bare, when, {"ceph-2"})
+    assert not bare.run().warnings
+    assert bare.verdicts()["gateways"][0] == "ok"
+
+
+def test_check_mode_leaves_an_offline_host_alone(store):
+    store.busy = {"ceph-2"}
+    assert (store.run(check_mode=True).changes, store.busy) == ([], {"ceph-2"})
+
+
 def test_a_key_that_was_deactivated_is_given_again(store):
     store.users["trainer"]["keys"][0]["active"] = False
     assert store.converge() == ["give trainer their secret key, and no other"]

@@ -218,11 +218,15 @@ def _hosts(reports: Reports, cluster: CephCluster) -> Verdict:
     known, planned = reports.hosts(), {server["address"]: name for name, server in cluster["servers"].items()}
     if absent := [name for address, name in planned.items() if address not in known]:
         return "fault", f"{for_some('The cluster lacks', absent)}. Run site.yml."
-    if strangers := [name for address, name in known.items() if address not in planned]:
+    if strangers := [host["hostname"] for address, host in known.items() if address not in planned]:
         return (
             "fault",
             f"{for_some('The inventory lacks', strangers)}. Put them back, or drain them: see docs/ceph-cluster.md.",
         )
+    # Ceph's own health can be HEALTH_OK meanwhile.
+    if idle := [f"{planned[address]} ({host['status'].lower()})" for address, host in known.items() if host["status"]]:
+        fix = f"Run site.yml, or see `{SHELL} orch host ls`."
+        return "warning", f"{for_some('cephadm deploys and restarts no daemons on', idle)}. {fix}"
     return "ok", f"the {len(known)} of the inventory"
 
 

@@ -6,7 +6,7 @@ import errno
 import json
 import re
 import ssl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -20,7 +20,7 @@ from ...core.run import Run
 from ...host import tls
 from ...s3.certificates import RENEWAL_DAYS
 from ...s3.http import Server
-from . import pools
+from . import pools, services
 from .admin import Admin
 
 SERVICE = "rgw.lab"
@@ -118,6 +118,8 @@ def converge(run: Run, ceph: Admin, cluster: CephCluster, s3: CephS3, offer: Off
     if not live or _meaning(live) != _meaning(wanted):
         change = f"have cephadm run the S3 gateways at port {s3['port']}"
         run.do(change, partial(_tell_secret, ceph, ("orch", "apply"), json.dumps(wanted)))
+    if not run.check_mode:
+        services.recall_offline_hosts(ceph)
     hosts = {host["addr"]: host for host in ceph.ask("orch", "host", "ls")}
     offline = [host for host, address in s3["gateways"].items() if address not in hosts or hosts[address]["status"]]
     # One at a time, so that clients always find another.
@@ -134,13 +136,19 @@ def remove(run: Run, ceph: Admin) -> None:
     run.do("stop the S3 gateways; their pools, buckets and users stay", partial(ceph.tell, "orch", "rm", SERVICE))
 
 
-def await_answers(servers: dict[str, Server], needed: int, seconds: int) -> list[Server]:
+def await_answers(
+    servers: dict[str, Server], needed: int, seconds: int, meanwhile: Callable[[], None] | None = None
+) -> list[Server]:
     """Those that answer, once there are enough."""
     wrong: list[dict[str, str]] = []
 
     def are_enough() -> bool:
         wrong.append(complaints(servers))
-        return len(servers) - len(wrong[-1]) >= needed
+        if len(servers) - len(wrong[-1]) >= needed:
+            return True
+        if meanwhile:
+            meanwhile()
+        return False
 
     if not wait_until(are_enough, seconds, pause=5):
         said = "; ".join(f"{host} {complaint}" for host, complaint in wrong[-1].items())

@@ -14,6 +14,12 @@ _FIRST_SECONDS = 100
 SHELL = "cephadm shell -- ceph"
 
 
+class Host(TypedDict):
+    hostname: str
+    status: str
+    """Empty while cephadm manages the host."""
+
+
 class Message(TypedDict):
     message: str
 
@@ -132,9 +138,9 @@ class Reports:
         """Of the OSDs that report any."""
         return [each for each in self.ask("osd", "df")["nodes"] if each["kb"]]
 
-    def hosts(self) -> dict[str, str]:
-        """cephadm's names for them, by address."""
-        return {each["addr"]: each["hostname"] for each in self.ask("orch", "host", "ls")}
+    def hosts(self) -> dict[str, Host]:
+        """By address."""
+        return {each["addr"]: each for each in self.ask("orch", "host", "ls")}
 
     def specs_that_take_disks(self) -> list[str]:
         managed = (each for each in self.ask("orch", "ls") if not each.get("unmanaged"))

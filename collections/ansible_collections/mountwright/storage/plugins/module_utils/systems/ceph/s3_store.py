@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from typing import TypedDict
 
 from ...core.commands import wait_until
@@ -13,7 +14,7 @@ from ...core.plan.ceph_s3 import LAB_AUTHORITY_MARK, CephS3
 from ...core.run import Run
 from ...core.wording import some, to_leave
 from ...s3 import buckets
-from . import admin, gateway_api, gateways, notes, s3_policies, s3_users
+from . import admin, gateway_api, gateways, notes, s3_policies, s3_users, services
 from .admin import Admin
 from .gateway_api import Api
 from .gateways import AUTHORITY_KEY, Offer
@@ -48,18 +49,19 @@ def converge(
         if run.check_mode and run.changes and len(gateways.complaints(servers)) == len(servers):
             _from_nothing(run, s3)
             return
+        recall = None if run.check_mode else partial(services.recall_offline_hosts, ceph)
         # One is enough here, so that a host that is down keeps no leaver's key alive.
-        api = gateway_api.as_owner(run, ceph, gateways.await_answers(servers, 1, seconds)[0])
-    if not api:
-        _from_nothing(run, s3)
-        return
-    before = len(run.changes)
-    keep_contents(run, api, s3, sealed["keys"], leave_behind)
-    if not run.check_mode:
-        if run.changes[before:] and not wait_until(lambda: not differences(api, s3, sealed["keys"]), 20, pause=2):
-            raise Fault(f"Ceph did not keep these changes: {some(differences(api, s3, sealed['keys']))}.")
-        awaited = {host: server for host, server in servers.items() if host not in offline}
-        gateways.await_answers(awaited, len(awaited), seconds)
+        api = gateway_api.as_owner(run, ceph, gateways.await_answers(servers, 1, seconds, recall)[0])
+        if not api:
+            _from_nothing(run, s3)
+            return
+        before = len(run.changes)
+        keep_contents(run, api, s3, sealed["keys"], leave_behind)
+        if not run.check_mode:
+            if run.changes[before:] and not wait_until(lambda: not differences(api, s3, sealed["keys"]), 20, pause=2):
+                raise Fault(f"Ceph did not keep these changes: {some(differences(api, s3, sealed['keys']))}.")
+            awaited = {host: server for host, server in servers.items() if host not in offline}
+            gateways.await_answers(awaited, len(awaited), seconds, recall)
 
 
 def keep_contents(run: Run, api: Api, s3: CephS3, keys: Mapping[str, str], leave_behind: Collection[str]) -> list[str]:

@@ -13,6 +13,7 @@ from .admin import Admin
 
 SECONDS = 1800
 _PAUSE = 5
+_RECALLS = 3
 
 
 def keep_spec(run: Run, ceph: Admin, name: str, placement: Mapping[str, object]) -> None:
@@ -28,8 +29,27 @@ def keep_spec(run: Run, ceph: Admin, name: str, placement: Mapping[str, object])
         run.do(f"place the service {name}{where}", partial(ceph.tell, "orch", "apply", stdin=spec))
 
 
+def recall_offline_hosts(ceph: Admin) -> None:
+    """cephadm gives a host up when `sudo true` takes 5 s there, and may not look again for ten minutes.
+
+    A host that is really down stays offline.
+    """
+    for host in ceph.ask("orch", "host", "ls"):
+        if host["status"].lower() != "offline":
+            continue
+        for _ in range(_RECALLS):
+            if not ceph.execute("ceph", "cephadm", "check-host", host["hostname"], seconds=SECONDS, check=False).code:
+                ceph.tell("orch", "ps", host["hostname"], "--refresh")  # wakes the loop that deploys daemons
+                break
+
+
 def await_all(ceph: Admin, lacking: Callable[[], list[str]]) -> None:
-    if not wait_until(lambda: not lacking(), SECONDS, _PAUSE) and (still := lacking()):
+    def is_complete() -> bool:
+        if absent := lacking():
+            recall_offline_hosts(ceph)
+        return not absent
+
+    if not wait_until(is_complete, SECONDS, _PAUSE) and (still := lacking()):
         raise Fault(f"After {SECONDS // 60} minutes, Ceph still lacks {', '.join(still)}. {_reasons(ceph)}")
 
 
