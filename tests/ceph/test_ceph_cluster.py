@@ -304,6 +304,15 @@ def test_a_wait_for_daemons_brings_back_a_host_that_cephadm_gave_up(bare):
     assert is_whole(bare)
 
 
+def test_a_wait_spends_no_time_on_a_dead_host_outside_the_run(lab):
+    lab.reinstall("ceph-2")
+    del lab.monitors["node2"]
+    lab.hosts["node3"]["status"], lab.cannot_deploy = "Offline", {"node2"}
+    with pytest.raises(Fault, match="still lacks a monitor on ceph-2"):
+        lab.apply(limit=["ceph-1", "ceph-2"])
+    assert {words[-1] for words in lab.on("ceph-1").ran if "check-host" in words} == {"node2"}
+
+
 def test_a_host_that_always_answers_late_fails_the_run_with_cephadms_reason(bare):
     bare.slow_answers = 100
     with pytest.raises(Fault, match=r"could not start the OSDs.*sudo which python3"):

@@ -171,6 +171,13 @@ def test_a_host_that_answered_cephadm_late_gets_its_gateway_in_the_same_run(bare
     assert bare.verdicts()["gateways"][0] == "ok"
 
 
+def test_a_wait_for_one_gateway_spends_no_time_on_another_that_is_dead(bare):
+    bare.offline, bare.busy_later = {"ceph-1"}, {"ceph-2"}
+    bare.run()
+    asked = [each.split()[-1] for each in bare.said if "check-host" in each]
+    assert asked[-1] == "ceph-2" and asked.count("ceph-1") == 3
+
+
 def test_check_mode_leaves_an_offline_host_alone(store):
     store.busy = {"ceph-2"}
     assert (store.run(check_mode=True).changes, store.busy) == ([], {"ceph-2"})

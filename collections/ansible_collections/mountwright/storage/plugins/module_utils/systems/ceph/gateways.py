@@ -119,7 +119,7 @@ def converge(run: Run, ceph: Admin, cluster: CephCluster, s3: CephS3, offer: Off
         change = f"have cephadm run the S3 gateways at port {s3['port']}"
         run.do(change, partial(_tell_secret, ceph, ("orch", "apply"), json.dumps(wanted)))
     if not run.check_mode:
-        services.recall_offline_hosts(ceph)
+        services.recall_offline_hosts(ceph, s3["gateways"].values())
     hosts = {host["addr"]: host for host in ceph.ask("orch", "host", "ls")}
     offline = [host for host, address in s3["gateways"].items() if address not in hosts or hosts[address]["status"]]
     # One at a time, so that clients always find another.

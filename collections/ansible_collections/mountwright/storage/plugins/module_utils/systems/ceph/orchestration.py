@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -35,12 +35,12 @@ def converge(run: Run, cluster: CephCluster, surveys: dict[str, Survey], disks_f
         if disks_follow:
             work.forget_half_made_osds()
         if not run.check_mode:
-            services.await_all(ceph, work.lacking_monitors)
+            work.await_all(work.lacking_monitors)
         if disks_follow and not run.check_mode:
             return
         started = work.start_osds()
         if not run.check_mode:
-            services.await_all(ceph, partial(work.lacking_daemons, started))
+            work.await_all(partial(work.lacking_daemons, started))
         hosts = work.hosts_of_working_osds(started)
         pools.raise_redundancy(run, ceph, cluster, len(set(hosts)), len(hosts))
 
@@ -53,6 +53,9 @@ class _Work:
     surveys: dict[str, Survey]
     """Of the servers that are still in the run: their daemons as they were before it, and their disks as they are."""
     _added: list[KnownHost] = field(default_factory=list)
+
+    def await_all(self, lacking: Callable[[], list[str]]) -> None:
+        services.await_all(self.ceph, [self.cluster["servers"][host]["address"] for host in self.surveys], lacking)
 
     def keep_hosts(self, is_first_pass: bool) -> None:
         known = {each["addr"]: each for each in overview.hosts(self.ceph)}
@@ -183,7 +186,7 @@ class _Work:
 
         for host in filter(believed, lacking):
             self._look_again(host)
-        services.await_all(self.ceph, gone)
+        self.await_all(gone)
         for name in sorted(name for host in lacking for name in believed(host)):
             self.ceph.tell("orch", "daemon", "redeploy", name)
         self._activate_osds(list(lacking))

@@ -49,7 +49,9 @@ def converge(
         if run.check_mode and run.changes and len(gateways.complaints(servers)) == len(servers):
             _from_nothing(run, s3)
             return
-        recall = None if run.check_mode else partial(services.recall_offline_hosts, ceph)
+        awaited = {host: server for host, server in servers.items() if host not in offline}
+        addresses = [server.address for server in awaited.values()]
+        recall = None if run.check_mode else partial(services.recall_offline_hosts, ceph, addresses)
         # One is enough here, so that a host that is down keeps no leaver's key alive.
         api = gateway_api.as_owner(run, ceph, gateways.await_answers(servers, 1, seconds, recall)[0])
         if not api:
@@ -60,7 +62,6 @@ def converge(
         if not run.check_mode:
             if run.changes[before:] and not wait_until(lambda: not differences(api, s3, sealed["keys"]), 20, pause=2):
                 raise Fault(f"Ceph did not keep these changes: {some(differences(api, s3, sealed['keys']))}.")
-            awaited = {host: server for host, server in servers.items() if host not in offline}
             gateways.await_answers(awaited, len(awaited), seconds, recall)
 
 

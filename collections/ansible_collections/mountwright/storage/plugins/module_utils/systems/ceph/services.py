@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
 from ...core.commands import wait_until
@@ -13,7 +13,7 @@ from .admin import Admin
 
 SECONDS = 1800
 _PAUSE = 5
-_RECALLS = 3
+_RECALLS, _RECALL_SECONDS = 3, 300
 
 
 def keep_spec(run: Run, ceph: Admin, name: str, placement: Mapping[str, object]) -> None:
@@ -29,24 +29,27 @@ def keep_spec(run: Run, ceph: Admin, name: str, placement: Mapping[str, object])
         run.do(f"place the service {name}{where}", partial(ceph.tell, "orch", "apply", stdin=spec))
 
 
-def recall_offline_hosts(ceph: Admin) -> None:
+def recall_offline_hosts(ceph: Admin, addresses: Collection[str]) -> None:
     """cephadm gives a host up when `sudo true` takes 5 s there, and may not look again for ten minutes.
 
     A host that is really down stays offline.
     """
     for host in ceph.ask("orch", "host", "ls"):
-        if host["status"].lower() != "offline":
+        if host["status"].lower() != "offline" or host["addr"] not in addresses:
             continue
+        check = ("ceph", "cephadm", "check-host", host["hostname"])
         for _ in range(_RECALLS):
-            if not ceph.execute("ceph", "cephadm", "check-host", host["hostname"], seconds=SECONDS, check=False).code:
+            if not ceph.execute(*check, seconds=_RECALL_SECONDS, check=False).code:
                 ceph.tell("orch", "ps", host["hostname"], "--refresh")  # wakes the loop that deploys daemons
                 break
 
 
-def await_all(ceph: Admin, lacking: Callable[[], list[str]]) -> None:
+def await_all(ceph: Admin, addresses: Collection[str], lacking: Callable[[], list[str]]) -> None:
+    """Only the hosts at `addresses` are waited for, so that a dead one elsewhere takes none of the time."""
+
     def is_complete() -> bool:
         if absent := lacking():
-            recall_offline_hosts(ceph)
+            recall_offline_hosts(ceph, addresses)
         return not absent
 
     if not wait_until(is_complete, SECONDS, _PAUSE) and (still := lacking()):
