@@ -25,6 +25,7 @@ def machine(fs, monkeypatch):
     fs.set_disk_usage(50 * 2**30)
     for path, text in {
         "/proc/meminfo": "MemAvailable:    8000000 kB\n",
+        "/proc/cpuinfo": "flags : fpu\n",
         "/sys/fs/cgroup/cgroup.controllers": "cpu",
         "/etc/subuid": "ada:100000:65536\n",
         "/etc/subgid": "1000:100000:65536\n",
@@ -65,8 +66,15 @@ def test_every_lack_is_named_at_once_with_its_fix(machine):
         Path("/usr/sbin", program).unlink()
     machine.set_disk_usage(2**30)
     lines = causes(machines=True, image=f"debian-12-{FOREIGN}", tpm=True, memory_mib=9000).splitlines()
-    fixes = [f"install {tools.PACKAGE_OF[BOARDS[FOREIGN].qemu]} swtpm", "--add-subuids", "XDG_CACHE_HOME", "9000 MiB"]
+    fixes = [f"install {tools.PACKAGE_OF[BOARDS[FOREIGN].qemu]} swtpm", "--add-subuids", "XDG_CACHE_HOME", "of memory"]
     assert [fix in line for fix, line in zip(fixes, lines, strict=True)] == [True] * 4
+
+
+@pytest.mark.parametrize(("has_kvm", "needed"), [(True, ""), (False, "need 8536 MiB")])
+def test_an_emulated_guest_also_needs_memory_for_its_translated_code(machine, monkeypatch, has_kvm, needed):
+    monkeypatch.setattr(machines, "kvm_works", lambda: has_kvm)
+    said = causes(machines=True, memory_mib=7000)
+    assert needed in said and bool(said) == bool(needed)
 
 
 def test_containers_cannot_be_foreign(machine):

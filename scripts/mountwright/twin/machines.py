@@ -17,6 +17,7 @@ from mountwright.twin.tools import TwinError, require, run
 
 _MANAGEMENT_MAC = "52:54:00:76:00:01"
 _TPM_SECONDS = 30
+_LARGEST_CODE_CACHE_MIB = 1536
 # These defences, self-tests, drivers and chores cost much under emulation, and do nothing for a twin.
 _SHORTCUTS = (
     "mitigations=off init_on_alloc=0 norandmaps cryptomgr.notests"
@@ -31,6 +32,14 @@ def kvm_works() -> bool:
     """Some sandboxes have /dev/kvm over a processor that cannot virtualise."""
     capable = NATIVE == "arm64" or re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text())
     return bool(capable) and os.access("/dev/kvm", os.R_OK | os.W_OK)
+
+
+def code_cache_mib(guest: Guest) -> int:
+    """Room for the code that an emulator has translated, all of which it throws away when the room is full.
+
+    A desktop fills 320 MiB in one run, and a server of Ceph over 1 GiB. None is needed with KVM.
+    """
+    return min(guest.memory_mib, _LARGEST_CODE_CACHE_MIB) if is_foreign(guest.image) or not kvm_works() else 0
 
 
 def programs_for(guest: Guest) -> list[str]:
@@ -100,11 +109,11 @@ def kernel_crashes(folder: Path) -> list[str]:
 
 def _command(guest: Guest, image: Path, port: str, kernel_options: str) -> list[str]:
     board = board_of(guest.image)
-    if not is_foreign(guest.image) and kvm_works():
+    if not (code_cache := code_cache_mib(guest)):
         processor = ["-accel", "kvm", "-cpu", "host"]
     else:
         model = X86_64_V2 if guest.needs_x86_64_v2 and board is BOARDS["amd64"] else board.emulated_processor
-        processor = ["-accel", "tcg,tb-size=256", "-cpu", model]
+        processor = ["-accel", f"tcg,tb-size={code_cache}", "-cpu", model]
         # On that model, QEMU 7.2 has left garbage in the flags after this instruction, and the kernel panicked.
         kernel_options += " clearcpuid=cx16" if model == X86_64_V2 else ""
     words = [

@@ -76,7 +76,10 @@ def _room(blueprint: Blueprint) -> Iterator[str]:
             f"A twin needs {_FREE_GIB} GiB in {cache()}, which has {free:.1f} GiB free. "
             "Make room there, or name another folder in XDG_CACHE_HOME."
         )
-    needed = sum(guest.memory_mib if blueprint.machines else _CONTAINER_MIB for guest in blueprint.guests)
+    needed = sum(
+        guest.memory_mib + machines.code_cache_mib(guest) if blueprint.machines else _CONTAINER_MIB
+        for guest in blueprint.guests
+    )
     found = re.search(r"^MemAvailable:\s+(\d+) kB", Path("/proc/meminfo").read_text(), re.MULTILINE)
     if found and (available := int(found[1]) // 1024) < needed:
         yield (
