@@ -21,18 +21,21 @@ _COPIES = 3
 _MEMORY_MIB = 3072
 _DISK_MIB = 6144  # ceph-volume refuses less than 5 GiB
 _SYSTEM_DISK_MIB = 16384  # the image twice while it loads, and a monitor wants 30% free
-_SLOW_AND_SMALL = {
+_SLOW_AND_SMALL: dict[str, dict[str, object]] = {
     "global": {
         # Guests take their time from a clock that counts whole seconds.
         "mon_clock_drift_allowed": 5,
         "mon_lease": 15,
         "osd_heartbeat_grace": 60,
+        "mon_warn_on_slow_ping_time": 30_000,
         "mds_beacon_grace": 60,
         # No longer: a leading monitor drops every manager for as long as its host has been up for less than this.
         "mon_mgr_beacon_grace": 90,
         "osd_pool_default_pg_num": 4,
         "osd_pool_default_pg_autoscale_mode": "off",
     },
+    # cephadm deploys nothing while it lists a host's disks, which takes minutes here.
+    "mgr": {"mgr/cephadm/device_cache_timeout": 86400},
     "osd": {"osd_memory_target_autotune": False, "osd_memory_target": "1G", "osd_mclock_skip_benchmark": True},
 }
 
