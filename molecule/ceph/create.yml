@@ -19,7 +19,7 @@
 - name: Create the twin
   ansible.builtin.import_playbook: ../rehearsal/create.yml
   vars:
-    twin_of: ../ceph/lab  # also from the scenario `healing`
+    twin_of: lab  # each scenario's own
     twin_machines: true
     twin_spares: true
     # Also the backup's, so that all guests share one image.

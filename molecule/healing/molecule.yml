@@ -1,4 +1,4 @@
 ---
-# The lab of the scenario `ceph`, as its disks, servers and desktops come and go.
+# A cluster with CephFS, as its disks, servers and desktops come and go.
 scenario:
   test_sequence: [destroy, create, converge, verify, destroy]
