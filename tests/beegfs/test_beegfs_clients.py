@@ -188,7 +188,7 @@ def test_secure_boot_stops_with_the_steps_until_the_key_is_enrolled(fresh, syste
     host, variable = fresh.on(CLIENT), "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
     host.write("/etc/os-release", f"ID={system}\nVERSION_CODENAME=any\n")
     host.write(variable, "\6\0\0\0\0")
-    kernel_module.require_loadable()
+    kernel_module.MODULE.require_loadable()
     host.write(variable, "\6\0\0\0\1")
     assert f"mokutil --import {key}" in fresh.refusal(fresh.client)
     host.answer("mokutil --test-key", lambda path: f"{path} is {'already' if path == key else 'not'} enrolled")

@@ -10,7 +10,7 @@ PLUGINS = labs.ROOT / "collections/ansible_collections/mountwright/storage/plugi
 RENAMED = {"links": "mtu", "volumes": "stripe_cache", "shares": "read_ahead_kib", "minio": "console_port"}
 # Each with a file that writes it and those that read it.
 RESULTS = {
-    "lacks": ("beegfs/packages.py", "action/beegfs_packages.py"),
+    "lacks": ("beegfs/packages.py", "core/package_uploads.py"),
     "clock": ("minio/survey.py", "action/minio_survey.py"),
     "survey": ("changes/stores_survey.py", "plugin_utils/core/adapter.py", "action/judge_changes.py"),
     "usage": ("shares/space.py", "mountwright/playbook.py"),

@@ -1,33 +1,18 @@
 """Install BeeGFS's packages, and send a host the files that it lacks when they come from a folder."""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from ..module_utils.core.faults import Fault
 from ..module_utils.core.plan.beegfs import BeegfsCluster
-from ..module_utils.core.returned import Result
-from ..plugin_utils.core.adapter import HostAction
+from ..plugin_utils.core.package_uploads import PackageAction
 from ..plugin_utils.systems.beegfs.package_files import pick
 
 
-class ActionModule(HostAction):
+class ActionModule(PackageAction):
     def run(self, *, task_vars: dict[str, Any]) -> dict[str, Any]:
-        def install(uploads: list[str]) -> dict[str, Any]:
-            arguments = {**self._task.args, "uploads": uploads}
-            return self.run_module("mountwright.storage.beegfs_packages", arguments, task_vars)
-
         cluster: BeegfsCluster = self._task.args["cluster"]
-        try:
-            result = install([])
-            found = cast(Result, result)
-            if "lacks" not in found or not found["lacks"] or not (source := cluster["packages"]["folder"]):
-                return result
-            files = pick(Path(source), found["lacks"], cluster["version"], found["architecture"])
-            if self._task.check_mode:
-                return result
-            folder = self._make_tmp_path()
-            return install([self._transfer_file(str(path), f"{folder}{name}.deb") for name, path in files.items()])
-        except Fault as fault:
-            return {"failed": True, "msg": str(fault)}
-        finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
+
+        def files(names: list[str], architecture: str) -> dict[str, Path]:
+            return pick(Path(cluster["packages"]["folder"] or ""), names, cluster["version"], architecture)
+
+        return self.install("mountwright.storage.beegfs_packages", self._task.args, files, task_vars)

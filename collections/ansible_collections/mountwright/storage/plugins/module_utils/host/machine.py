@@ -40,5 +40,9 @@ def architecture() -> str:
     return _ARCHITECTURES[platform.machine()]
 
 
+def codename() -> str:
+    return str(re.findall(r"^VERSION_CODENAME=\W?(\w+)", read("/etc/os-release"), re.MULTILINE)[0])
+
+
 def processors() -> int:
     return os.cpu_count() or 1

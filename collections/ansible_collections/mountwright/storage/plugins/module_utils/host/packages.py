@@ -17,6 +17,7 @@ _SECONDS = 1200
 _DRIVERS = re.compile(
     r"^Inst ((?:linux-(?:image|modules|nvidia)|(?:lib)?nvidia-|cuda-|mlnx-|doca-|\S+-dkms\b)\S*)", re.MULTILINE
 )
+_HARMLESS = re.compile(r"-headers-|^(beegfs-client|(amlfs-)?lustre-client(-modules)?|zfs)-dkms")
 
 
 def missing(names: Sequence[str]) -> list[str]:
@@ -29,19 +30,29 @@ def converge(run: Run, names: Sequence[str], start_services: bool) -> None:
         run.do(f"install {', '.join(wanted)}", lambda: install(wanted, start_services))
 
 
-def install(names: list[str], start_services: bool) -> None:
+def install(names: list[str], start_services: bool, seconds: int = _SECONDS) -> None:
     """By name or by file."""
     env = {"DEBIAN_FRONTEND": "noninteractive", "NEEDRESTART_SUSPEND": "1"}
     if not start_services:
         env["SYSTEMD_OFFLINE"] = "1"
     _finish_interrupted(env)
     _spare_drivers(names)
-    if execute(*_INSTALL, "install", *names, seconds=_SECONDS, check=False, env=env).code:
+    if execute(*_INSTALL, "install", *names, seconds=seconds, check=False, env=env).code:
         # The package lists may be missing or out of date.
         wait_until(_has_updated, 300, pause=5)
         _spare_drivers(names)
-        execute(*_INSTALL, "install", *names, seconds=_SECONDS, env=env)
+        execute(*_INSTALL, "install", *names, seconds=seconds, env=env)
     importlib.invalidate_caches()  # netplan brings PyYAML, which this very process goes on to import
+
+
+def only(source: Path) -> list[str]:
+    """apt's options for reading this one file of sources."""
+    return [f"--option=Dir::Etc::SourceList={source}", "--option=Dir::Etc::SourceParts=-"]
+
+
+def update_from(source: Path, *options: str) -> None:
+    """No other repository's failure then matters."""
+    execute("apt-get", "update", "--error-on=any", "--no-list-cleanup", *only(source), *options, seconds=600)
 
 
 def _has_updated() -> bool:
@@ -67,7 +78,7 @@ def _finish_interrupted(env: dict[str, str]) -> None:
 
 
 def drivers_in(simulation: str) -> list[str]:
-    return [name for name in _DRIVERS.findall(simulation) if name != "beegfs-client-dkms" and "-headers-" not in name]
+    return [name for name in _DRIVERS.findall(simulation) if not _HARMLESS.search(name)]
 
 
 def _spare_drivers(names: list[str]) -> None:

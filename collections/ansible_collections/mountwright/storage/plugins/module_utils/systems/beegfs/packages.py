@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...core.commands import execute, within
 from ...core.faults import Fault, raise_all
-from ...core.files import Checksum, OwnedFiles, has_drifted, read, remember, replace
+from ...core.files import Checksum, OwnedFiles, has_drifted, remember, replace
 from ...core.plan.beegfs import BeegfsCluster
 from ...core.run import Run
 from ...host import machine
@@ -39,7 +39,7 @@ def converge(run: Run, cluster: BeegfsCluster, names: list[str], uploads: list[s
         raise Fault("The package beegfs-client conflicts with beegfs-client-dkms. Unmount BeeGFS, and remove it.")
     builds = CLIENT in names and not staged
     if builds:
-        kernel_module.require_loadable()
+        kernel_module.MODULE.require_loadable()
     if lacking and cluster["packages"]["folder"] and not uploads:
         run.result["lacks"] = lacking
         run.result["architecture"] = machine.architecture()
@@ -65,7 +65,7 @@ def _keep_source(run: Run, cluster: BeegfsCluster, version: str) -> None:
     if not url:
         files.remove(_SOURCE)
         return
-    suite = re.findall(r"^VERSION_CODENAME=\W?(\w+)", read("/etc/os-release"), re.MULTILINE)[0]
+    suite = machine.codename()
     entry = f"# Key {fingerprint}\n{source_entry(url, suite, _KEY)}"
     if not (files.is_current(_SOURCE, entry) and _KEY.exists()) or has_drifted(_KEY):
         apt.converge(run, ["ca-certificates", "gpg"], start_services=False)
@@ -107,15 +107,14 @@ def _require_offered(name: str, version: str) -> None:
 
 def _install(cluster: BeegfsCluster, names: list[str], uploads: list[str]) -> None:
     if cluster["packages"]["url"]:
-        only_ours = [f"--option=Dir::Etc::SourceList={_SOURCE}", "--option=Dir::Etc::SourceParts=-"]
-        execute("apt-get", "update", "--error-on=any", "--no-list-cleanup", *only_ours, seconds=600)
+        apt.update_from(_SOURCE)
         for name in names:
             _require_offered(name, cluster["version"])
     try:
         # Their services would start with the packaged config, which lets them use any folder.
         apt.install(uploads or names, start_services=False)
     except Fault as fault:
-        raise Fault(kernel_module.compiler_message(cluster["version"]) or str(fault)) from None
+        raise Fault(kernel_module.MODULE.compiler_message(cluster["version"]) or str(fault)) from None
     found = versions(names)
     raise_all(
         f"{name} {cluster['version']} was not installed." for name in names if found.get(name) != cluster["version"]
