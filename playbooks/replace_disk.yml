@@ -16,8 +16,16 @@
         volumes: "{{ mountwright_lab.plan.hosts[inventory_hostname].volumes }}"
         disk: "{{ mountwright_lab.new_disk.path }}"
         erase: "{{ query('mountwright.storage.consent', 'lab_erase') }}"
-      when: inventory_hostname == mountwright_lab.new_disk.host
+      when: inventory_hostname == mountwright_lab.new_disk.host and 'pool' not in mountwright_lab.new_disk
       register: mountwright_replaced
+      timeout: 1200
+
+    - name: A pool of Lustre's rebuilds onto the new disk
+      mountwright.storage.lustre_replace_disk:
+        pools: "{{ mountwright_lab.plan.hosts[inventory_hostname].lustre.pools }}"
+        disk: "{{ mountwright_lab.new_disk.path }}"
+        erase: "{{ query('mountwright.storage.consent', 'lab_erase') }}"
+      when: inventory_hostname == mountwright_lab.new_disk.host and 'pool' in mountwright_lab.new_disk
       timeout: 1200
 
     - name: Show the array's state

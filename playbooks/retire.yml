@@ -16,6 +16,11 @@
 - name: Take mounts and access away
   ansible.builtin.import_playbook: parts/retire.yml
 
+- name: Access to Lustre that has ended
+  ansible.builtin.import_playbook: parts/lustre_access.yml
+  vars:
+    only_retired: true
+
 - name: Switches
   ansible.builtin.import_playbook: parts/switches.yml
 

@@ -63,8 +63,14 @@
 - name: CephFS
   ansible.builtin.import_playbook: parts/ceph_shares.yml
 
+- name: Lustre servers
+  ansible.builtin.import_playbook: parts/lustre_servers.yml
+
 - name: Clients
   ansible.builtin.import_playbook: parts/clients.yml
+
+- name: Access to Lustre that has ended
+  ansible.builtin.import_playbook: parts/lustre_access.yml
 
 - name: MinIO
   ansible.builtin.import_playbook: parts/minio.yml

@@ -5,7 +5,9 @@
     mountwright_job: usage
 
 - name: Usage
-  hosts: "{{ (groups.nfs_servers | default([]) + groups.ceph_servers | default([])) | default('!all', true) }}"
+  hosts: >-
+    {{ (groups.nfs_servers | default([]) + groups.ceph_servers | default([]) + groups.lustre_mgs | default([]))
+       | default('!all', true) }}
   gather_facts: false
   become: true
   become_method: "{{ lookup('mountwright.storage.become_method') }}"
@@ -34,8 +36,15 @@
       register: mountwright_ceph_usage
       timeout: 3600
 
+    - name: Measure Lustre's shares and people's folders
+      mountwright.storage.lustre_usage:
+        shares: "{{ mountwright_lab.plan.lustre.file_system.folders }}"
+      when: "'lustre_mgs' in group_names"
+      register: mountwright_lustre_usage
+      timeout: 3600
+
     - name: Show what was measured
       ansible.builtin.debug:
         msg: >-
           {{ mountwright_usage.measured | default([]) + mountwright_usage.usage | default([])
-             + mountwright_ceph_usage.usage | default([]) }}
+             + mountwright_ceph_usage.usage | default([]) + mountwright_lustre_usage.usage | default([]) }}

@@ -18,11 +18,12 @@ FLAGS += " has_backup has_encryption has_tang has_roce has_snapd has_snap_homes"
 ANSWERS = {
     "preflight": dict.fromkeys(FLAGS.split(), False)
     | {"system": "debian-13", "renderer": "networkd", "login_uid": 0, "nfsd_threads": 16}
-    | {"installed": dict.fromkeys(["nfs", "beegfs", "ceph", "minio", "archive"], False)}
+    | {"installed": dict.fromkeys(["nfs", "beegfs", "ceph", "minio", "archive", "lustre"], False)}
     | {"stores": {"archive": None, "minio": None, "minio_addresses": [], "ceph": None, "ceph_daemons": []}},
     "people": {"more_to_do": True},
     "volumes": {"volumes": []},
     "verify": {"lines": []},
+    "lustre_management": {"survey": []},
 }
 
 
@@ -43,6 +44,9 @@ def main():
         assert not (errors := validator(module.OPTIONS).validate(arguments).error_messages), errors
         if name == "monitoring":
             (recorded / "collector.zip").write_bytes(module.collector_program.build())
+        if name == "lustre_targets":
+            targets = sys.modules[module.serve.__module__]
+            (recorded / "starter.zip").write_bytes(targets.packing.program(targets.starter))
     (recorded / f"{name}.{os.getpid()}.json").write_text(json.dumps(arguments))
     print(json.dumps({"changed": False, **ANSWERS.get(name, {})}))
 

@@ -39,7 +39,7 @@ class Role:
 
 def config_files(plan, name) -> Iterator[tuple[str, str]]:
     """Each of a host's files, by role, template and item."""
-    for files in (_network, _disks, _nfs, _beegfs, _minio, _archive_and_labdata, _people, _monitoring):
+    for files in (_network, _disks, _nfs, _beegfs, _lustre_server, _minio, _archive_and_labdata, _people, _monitoring):
         yield from files(plan, name, plan["hosts"][name])
 
 
@@ -109,6 +109,16 @@ def _beegfs(plan, name, host):
         yield from client.render("client.conf")
     for mount in mounts:
         yield from client.render("share.mount", "share.automount", label=mount["path"], mount=mount)
+
+
+def _lustre_server(plan, name, host):
+    if host["lustre"] and host["lustre"]["is_server"]:
+        role = Role("lustre_server", name, cluster=plan["lustre"], host=host["lustre"])
+        for pool in host["lustre"]["pools"]:
+            for target in pool["targets"]:
+                yield from role.render("target.service", label=target["name"], target=target)
+        if name == plan["lustre"]["file_system"]["mgs"]:
+            yield from role.render("whole.mount")
 
 
 def _minio(plan, name, host):

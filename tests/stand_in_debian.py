@@ -28,7 +28,7 @@ from labs import ROOT
 
 KERNEL = "6.12.9-amd64"
 _Account = namedtuple("_Account", "pw_name pw_passwd pw_uid pw_gid")
-_ROLES = ("archive", "beegfs_client", "beegfs_server", "labdata", "minio_client", "minio_server")
+_ROLES = ("archive", "beegfs_client", "beegfs_server", "labdata", "lustre_client", "minio_client", "minio_server")
 
 
 def _environment(role):

@@ -26,6 +26,7 @@
       when:
         - planned.beegfs is none and not preflight_machine.installed.beegfs
         - planned.ceph is none and not preflight_machine.installed.ceph
+        - planned.lustre is none and not preflight_machine.installed.lustre
         - not people_result.more_to_do | default(false)
         # One that has let go of mounts takes its old ones back in half an hour, and BeeGFS may build for longer.
         - inventory_hostname not in mountwright_verdict.releases | default({})
@@ -54,6 +55,17 @@
         ceph_client_cluster: "{{ mountwright_lab.plan.ceph }}"
         ceph_client_shares: "{{ planned.mounts | selectattr('type', 'eq', 'cephfs') | list }}"
         ceph_client_staged: "{{ planned.staged }}"
+
+    - name: Lustre mounts
+      ansible.builtin.import_role:
+        name: mountwright.storage.lustre_client
+        rolespec_validate: false
+      tags: [mounts, lustre]
+      vars:
+        lustre_client_cluster: "{{ mountwright_lab.plan.lustre }}"
+        lustre_client_host: "{{ planned.lustre or {} }}"
+        lustre_client_shares: "{{ planned.mounts | selectattr('type', 'eq', 'lustre') | list }}"
+        lustre_client_staged: "{{ planned.staged }}"
 
     # After the mounts, where a new account can be compared with the owners of people's folders.
     - name: People

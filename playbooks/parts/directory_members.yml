@@ -1,7 +1,7 @@
 ---
 # This changes nothing, and a UID that differs from a roster's ends the run.
 - name: Ask the directory
-  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'ceph_servers', 'clients') }}"
+  hosts: "{{ groups | default({}) | mountwright.storage.running('nfs_servers', 'ceph_servers', 'lustre_mgs', 'clients') }}"
   gather_facts: false
   become: true
   become_method: "{{ lookup('mountwright.storage.become_method') }}"

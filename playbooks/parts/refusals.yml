@@ -1,5 +1,6 @@
 ---
 # A refusal fails every server of its system. Ansible ends the run for that only if none was down or had failed before.
+# Lustre's precheck is part of the decision in stores.yml, which ends the run itself.
 - name: End a refused run
   hosts: "{{ 'mountwright_on' if ['minio_servers', 'ceph_servers'] | select('in', groups | default({})) | list else '!all' }}"
   gather_facts: false

@@ -44,6 +44,13 @@
         ceph_client_cluster: {}
         ceph_client_shares: []
         ceph_client_staged: "{{ planned.staged }}"
+    - role: mountwright.storage.lustre_client
+      when: planned.retired and preflight_machine.installed.lustre
+      vars:
+        lustre_client_cluster: {}
+        lustre_client_host: {}
+        lustre_client_shares: []
+        lustre_client_staged: "{{ planned.staged }}"
     - role: mountwright.storage.nfs_client
       when: planned.retired
       vars:

@@ -23,7 +23,7 @@ from fake_network import Network
 from labs import plan
 
 PLANNED = plan()["hosts"]["spark-01"] | {"accounts": None}
-CLUSTERS = {"minio": plan()["minio"], "beegfs": {}, "ceph": {}}
+CLUSTERS = {"minio": plan()["minio"], "beegfs": {}, "ceph": {}, "lustre": {}}
 MOUNTS = with_units(PLANNED["mounts"], "nfs")
 WITH_FALLBACK = with_units(plan({"spark-01/lab_nfs/fallback": True})["hosts"]["spark-01"]["mounts"], "nfs")
 MODELS, WORK = MOUNTS

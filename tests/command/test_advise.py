@@ -37,7 +37,7 @@ def test_each_threshold_decides_and_is_named_with_its_source(workload, system, e
     advice = advise(f"--nodes={nodes} --dataset={dataset} --files={files} {' '.join(more)}")
     wanted = [key for key in ("object_tier", "separate_fabric", "pack_small_files") if advice[key]]
     assert (advice["system"], wanted) == (system, extras.split())
-    assert advice["built_by_mountwright"] == (system != "lustre")
+    assert advice["built_by_mountwright"]
     assert all(re.search(r"\d.*\((Kentino|a Solidigm).*\)\.$", reason) for reason in advice["reasons"])
 
 

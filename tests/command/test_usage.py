@@ -5,6 +5,7 @@ import json
 import pytest
 
 import labs
+from fake_lustre_server import LUSTRE
 
 VOLUME = {"volume": "pool", "mount": "/srv/pool", "size_bytes": 2**41, "free_bytes": 2**39}
 VOLUME |= {"inodes": 100, "free_inodes": 90, "unserved": None}
@@ -52,3 +53,10 @@ def test_the_spreadsheet_has_shares_and_then_people(usage):
         "home,ada,Ada,active,1073741824,",
         "home,eve,,not in the roster,2147483648,",
     ]
+
+
+def test_the_verb_shows_lustre_as_the_server(mountwright, hosts_return, tmp_path):
+    row = {"share": "fast", "user": None, "used_bytes": 1, "quota_bytes": None, "files": 1}
+    hosts_return(mds={"usage": [row]})
+    report = json.loads(mountwright("usage", "--json", "-i", labs.write(tmp_path, LUSTRE)).stdout)
+    assert [(each["share"], each["server"]) for each in report["shares"]] == [("fast", "Lustre")]

@@ -37,7 +37,7 @@ from mountwright.results import Outcome
 
 GIB, DAY, MD, UNIT = 2**30, 86400, "/sys/block/md127/md", "/etc/systemd/system/srv-pool.mount"
 PROJECTS = {"/srv/pool/work": 1_000_001, "/srv/pool/people/ada": 1_000_000_001}
-NO_CLUSTERS = {"minio": {"pools": [], "servers": {}}, "beegfs": {}, "ceph": {}}
+NO_CLUSTERS = {"minio": {"pools": [], "servers": {}}, "beegfs": {}, "ceph": {}, "lustre": {}}
 HOSTS = labs.plan({"lab_shares/work/quota": "100 GiB"})["hosts"]
 
 

@@ -25,6 +25,7 @@ def in_a_new_python(code):
 def test_a_desktop_does_not_start_by_loading_what_servers_need(module):
     loaded = in_a_new_python(f"import sys, {PACKAGE}.verify.{module}; print(*sys.modules)").decode().split()
     unwanted = {"audit.checks", "backup.checks", "disks.volumes", "systems.beegfs.checks", "systems.minio.api"}
+    unwanted |= {"systems.lustre.client_checks", "systems.lustre.server_checks", "systems.lustre.lnet"}
     assert not unwanted & {name.removeprefix(f"{PACKAGE}.") for name in loaded}
 
 

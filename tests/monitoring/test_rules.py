@@ -39,6 +39,10 @@ GAUGES = [
     ('mountwright_check_ok{check="ceph",subject="quorum"', 1, 0, "CephFault"),
     ('mountwright_check_ok{check="osd",subject="nvme-A"', 1, 0, "CephFault"),
     ('mountwright_check_ok{check="ceph",subject="space"', 1, 0, "VolumeFull"),
+    ('mountwright_check_ok{check="lustre",subject="targets of campus"', 1, 0, "LustreTargetsOffline"),
+    ('mountwright_check_ok{check="lustre",subject="pool mw-lab-ost0"', 1, 0, "LustrePoolFails"),
+    ('mountwright_check_ok{check="lustre",subject="space"', 1, 0, "VolumeFull"),
+    ('mountwright_lustre_target_free_bytes{target="lab-OST0000"', 11, 9, "LustreTargetNearlyFull"),
     ('mountwright_check_ok{check="volume",subject="drives"', 1, 0, "CheckFails"),
     ('mountwright_check_ok{check="space",subject="pool"', 1, 0, "VolumeFull"),
     ('mountwright_check_ok{check="minio",subject="space"', 1, 0, "VolumeFull"),
@@ -54,6 +58,7 @@ HEALTHY = {series: f"{value}x90" for series, value, _, _ in GAUGES} | disk("a", 
 HEALTHY |= dict.fromkeys(
     [
         'node_filesystem_size_bytes{mountpoint="/srv/pool"',
+        'mountwright_lustre_target_size_bytes{target="lab-OST0000"',
         'node_filesystem_files{mountpoint="/srv/pool"',
         'mountwright_quota_limit_bytes{share="work",user="ada"',
         'mountwright_backup_age_seconds{check="backup",subject="home"',

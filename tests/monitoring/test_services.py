@@ -33,7 +33,7 @@ FILES = dict.fromkeys([COLLECTOR, EXPORTER, PROMETHEUS, TIMER, "prometheus.yml",
 
 
 def apply(run, own=OWN, staged=False, files=FILES):
-    planned = {"plan": {"monitoring": own, "staged": staged}, "minio": {}, "beegfs": {}, "ceph": {}}
+    planned = {"plan": {"monitoring": own, "staged": staged}, "minio": {}, "beegfs": {}, "ceph": {}, "lustre": {}}
     services.converge(run, planned, files, "", ["prometheus"], lambda: b"program")
 
 

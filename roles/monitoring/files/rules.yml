@@ -72,7 +72,8 @@ groups:
 
       - alert: VolumeFull
         expr: |
-          mountwright_check_ok{check="space"} == 0 or mountwright_check_ok{check=~"minio|archive|ceph", subject="space"} == 0
+          mountwright_check_ok{check="space"} == 0
+          or mountwright_check_ok{check=~"minio|archive|ceph|lustre", subject="space"} == 0
         for: 3m
         labels: {severity: critical}
         annotations:
@@ -173,6 +174,37 @@ groups:
           action: >-
             Run `mountwright status` for the cause, and see docs/runbook.md. Muting it in Ceph does not end this alert.
 
+      - alert: LustreTargetsOffline
+        expr: |
+          mountwright_check_ok{check="lustre", subject=~"targets.*"} == 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "Lustre has {{ $labels.subject }} offline, as seen from {{ $labels.host }}"
+          action: >-
+            Run `mountwright status`, which names them, and check their servers and pools. Jobs that use their files
+            wait.
+
+      - alert: LustrePoolFails
+        expr: |
+          mountwright_check_ok{check="lustre", subject=~"pool .*"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "The {{ $labels.subject }} on {{ $labels.host }} is degraded, damaged or away"
+          action: >-
+            Run `mountwright status`, which names the disk, and replace that as docs/lustre.md says.
+
+      - alert: LustreTargetNearlyFull
+        expr: |
+          mountwright_lustre_target_free_bytes / mountwright_lustre_target_size_bytes < 0.1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Lustre's target {{ $labels.target }} on {{ $labels.host }} has under 10% of its space left"
+          action: >-
+            Find what grew with `mountwright usage`, and then remove files or add a target.
+
       - alert: CertificateNearExpiry
         expr: |
           mountwright_certificate_days_left < 30
@@ -217,9 +249,10 @@ groups:
       - alert: CheckFails
         expr: |
           mountwright_check_ok{check!~"backup|ceph|files|host|mount|osd|restore|smart|space|speed"} == 0
-          unless mountwright_check_ok{check=~"minio|archive", subject="space"}
+          unless mountwright_check_ok{check=~"minio|archive|lustre", subject="space"}
           unless mountwright_check_ok{check="minio", subject="drives"}
           unless mountwright_check_ok{check="beegfs", subject="targets"}
+          unless mountwright_check_ok{check="lustre", subject=~"targets.*|pool .*"}
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -231,6 +264,7 @@ groups:
         expr: |
           mountwright_check_status{status="warning", check!~"ceph|mount|smart|space"}
           unless mountwright_check_status{check=~"minio|beegfs", subject="certificate"}
+          unless mountwright_check_status{check="lustre", subject="space"}
           or mountwright_check_status{check="ceph", status="warning",
             subject=~"release|AUTH_INSECURE_(CLIENT_KEY_TYPE|KEYS_ALLOWED)"}
         for: 1h

@@ -60,7 +60,6 @@ class Workload:
 @dataclass
 class Advice:
     system: str
-    built_by_mountwright: bool
     object_tier: bool
     separate_fabric: bool
     pack_small_files: bool
@@ -68,6 +67,8 @@ class Advice:
     reasons: list[str] = field(default_factory=list)
     nfs_servers: int | None = None
     """How many, when the system is NFS."""
+    built_by_mountwright: bool = True
+    """A field of the JSON. It holds for every system."""
 
 
 def advise(work: Workload) -> Advice:
@@ -87,7 +88,7 @@ def advise(work: Workload) -> Advice:
             f"a university plans up to 100 such desktops on one NFS server ({REVIEW})."
         )
     servers = _nfs_servers(work) if system == "nfs" else None
-    return Advice(system, system != "lustre", tier[0], fabric[0], packs[0], work.write_rate, reasons, servers)
+    return Advice(system, tier[0], fabric[0], packs[0], work.write_rate, reasons, servers)
 
 
 def _needs_ceph(work: Workload) -> Iterator[str]:
@@ -190,9 +191,9 @@ def _file_and_write_limits(work: Workload) -> Iterator[tuple[bool, str]]:
 
 def _beyond_beegfs(work: Workload) -> Iterator[str]:
     if work.nodes > _BEEGFS_NODES:
-        yield f"{work.nodes} nodes pass BeeGFS's 32 and call for Lustre, which Mountwright does not build ({GUIDE})."
+        yield f"{work.nodes} nodes pass BeeGFS's 32 and call for Lustre, whose packages you supply ({GUIDE})."
     if work.dataset >= PB:
-        yield f"{format_size(work.dataset)} is 1 PB or more, for Lustre, which Mountwright does not build ({GUIDE})."
+        yield f"{format_size(work.dataset)} is 1 PB or more, for Lustre, whose packages you supply ({GUIDE})."
 
 
 def _packing(work: Workload, system: str) -> tuple[bool, str]:

@@ -91,8 +91,6 @@ def _print_advice(advice: systems.Advice) -> None:
     wanted = ", ".join(name for name, is_wanted in extras.items() if is_wanted)
     servers = f" on {advice.nfs_servers} servers" if (advice.nfs_servers or 1) > 1 else ""
     say(f"{systems.NAMES[advice.system]}{servers}{f', with {wanted}' if wanted else ''}.", "bold")
-    if not advice.built_by_mountwright:
-        say(f"Mountwright does not build {systems.NAMES[advice.system]}.", "yellow")
     for reason in advice.reasons:
         say(f"- {reason}")
 

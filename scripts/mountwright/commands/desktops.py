@@ -214,6 +214,7 @@ def _print_leftovers(host: str, left: list[Leftover]) -> None:
 def _concerned(lab: Lab, plan: Plan, desktop: str) -> list[str]:
     """The desktop, the servers that know of it, the hosts that may take over its backups, and its switches."""
     hosts = [desktop, *lab.group("nfs_servers"), *(plan["backup"]["hosts"].values() if plan["backup"] else ())]
+    hosts += lab.group("lustre_mgs")
     if plan["ceph"]:
         hosts += plan["ceph"]["monitors"]
     if plan["monitoring"] and plan["monitoring"]["server"]:

@@ -8,6 +8,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.results i
 from ansible_collections.mountwright.storage.plugins.plugin_utils.core.spellings import format_size
 from ansible_collections.mountwright.storage.plugins.plugin_utils.lab import Lab
 from ansible_collections.mountwright.storage.plugins.plugin_utils.people.sheets import as_csv
+from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.lustre.planning import file_system_of
 from mountwright.answers import answer, refuse
 from mountwright.commands.remote import Reach, reaches_hosts, summarise
 from mountwright.output import FAULT, note, print_table
@@ -42,15 +43,16 @@ def usage(
     planned = reach.source.plan()
     limit = ",".join(_measuring(planned.lab, planned.plan)) if planned.lab else "nfs_servers"
     if not limit:
-        reason = "the lab has none, and `usage` measures only the shares of its own NFS servers and of CephFS"
+        reason = "the lab has none, and `usage` measures only the shares of its own NFS servers, CephFS and Lustre"
         refuse("nfs_servers", reason, "For the space of other storage, run `mountwright status`.", reach.as_json)
     plan = reach.check(limit, "usage", planned).plan
     outcome = reach.run("usage", limit, quiet=True)
     measured: list[tuple[str, MeasuredVolume]] = sorted(outcome.measured, key=lambda each: each[0])
     volumes: list[VolumeRow] = [{"server": server, **volume} for server, volume in measured]
-    in_ceph = [folder["share"] for folder in plan["ceph"]["folders"]] if plan["ceph"] else []
+    clusters = (("Ceph", plan["ceph"]), ("Lustre", file_system_of(plan)))
+    spread = {folder["share"]: title for title, cluster in clusters if cluster for folder in cluster["folders"]}
     rows: list[ShareRow] = [
-        {**row, "server": "Ceph" if row["share"] in in_ceph else server}
+        {**row, "server": spread.get(row["share"], server)}
         for server, own in sorted(outcome.usage.items())
         for row in own
     ]
@@ -73,7 +75,7 @@ def usage(
 
 def _measuring(lab: Lab, plan: Plan) -> list[str]:
     monitors = plan["ceph"]["monitors"] if plan["ceph"] and plan["ceph"]["folders"] else []
-    return ["nfs_servers", *monitors] if lab.group("nfs_servers") else monitors
+    return [*filter(lab.group, ("nfs_servers", "lustre_mgs")), *monitors]
 
 
 def _with_names(rows: list[ShareRow], plan: Plan) -> Iterator[PersonRow]:

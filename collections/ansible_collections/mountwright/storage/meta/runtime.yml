@@ -40,6 +40,14 @@ plugin_routing:
     keytab: {action_plugin: mountwright.storage.on_host}
     labdata: {action_plugin: mountwright.storage.on_host}
     links: {action_plugin: mountwright.storage.on_host}
+    lustre_access: {action_plugin: mountwright.storage.on_host}
+    lustre_folders: {action_plugin: mountwright.storage.on_host}
+    lustre_management: {action_plugin: mountwright.storage.on_host}
+    lustre_mounts: {action_plugin: mountwright.storage.on_host}
+    lustre_network: {action_plugin: mountwright.storage.on_host}
+    lustre_replace_disk: {action_plugin: mountwright.storage.on_host}
+    lustre_targets: {action_plugin: mountwright.storage.on_host}
+    lustre_usage: {action_plugin: mountwright.storage.on_host}
     minio_client: {action_plugin: mountwright.storage.on_host}
     minio_health: {action_plugin: mountwright.storage.on_host}
     minio_service: {action_plugin: mountwright.storage.on_host}

@@ -16,7 +16,7 @@ from ..core.plan.backup import BackedUp
 from ..core.records import Record
 from ..host.mount_table import mounted_at
 from ..shares.contents import holds_files
-from . import points, state
+from . import lustre, points, state
 from .places import RECORDS
 from .restic import Repository
 
@@ -38,6 +38,7 @@ def _record(share: BackedUp) -> Record[_Origin]:
 
 def require_folder(share: BackedUp) -> str:
     """Its identity. XFS soon gives an inode's number out again, so that alone would not do."""
+    lustre.wake(share)
     if not mounted_at(share["volume"]):
         raise Fault(f"{share['volume']} is not mounted, so {share['share']} would look empty. Run site.yml.")
     if not os.path.isdir(share["path"]) or os.path.realpath(share["path"]) != share["path"]:

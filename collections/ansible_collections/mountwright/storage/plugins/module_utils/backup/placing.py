@@ -20,7 +20,8 @@ from ..core.plan.backup import BackedUp
 from ..disks.capacity import shown
 from ..shares import quotas
 from ..shares.tagging import tag_tree
-from . import cephfs
+from ..systems.lustre import projects as lustre_projects
+from . import cephfs, lustre
 from .attributes import attributes_of, folder_at, give, project_at
 
 _RENAME_NOREPLACE = 1
@@ -106,16 +107,21 @@ class Placer:
             return  # a pipe or a socket holds no data, and cannot be given a project
         if not self.replace:
             _require_quota(self._quota_left(project), name, source, "Restore less, raise the quota, or add --replace")
-        # XFS renames nothing into a folder of another project.
+        # XFS and Lustre rename nothing into a folder of another project.
         dock = tempfile.mkdtemp(dir=self.workshop)
         with folder_at(dock) as docked:
             os.rename(name, name, src_dir_fd=source, dst_dir_fd=docked)
-            tag_tree(self.share["volume"], dock, project)
+            if lustre.holds(self.share):
+                lustre_projects.tag_tree(dock, project)
+            else:
+                tag_tree(self.share["volume"], dock, project)
             _rename(docked, name, target, new, overwrite)
         os.rmdir(dock)
 
     def _quota_left(self, project: int) -> int | None:
-        usage = quotas.report(self.share["volume"]).get(project) if quotas.are_on(self.share["volume"]) else None
+        volume = self.share["volume"]
+        usage = quotas.report(volume).get(project) if quotas.are_on(volume) else None
+        usage = lustre_projects.usage(project) if lustre.holds(self.share) else usage
         return max(usage.limit_kib - usage.used_kib, 0) * 1024 if usage and usage.limit_kib else None
 
 
@@ -149,7 +155,7 @@ def _rename(source: int, name: str, target: int, new: str, overwrite: bool) -> N
         library = ctypes.CDLL(None, use_errno=True)
         if not library.renameat2(source, os.fsencode(name), target, os.fsencode(new), _RENAME_NOREPLACE):
             return
-        # BeeGFS and CephFS do not know the flag.
+        # BeeGFS, CephFS and Lustre do not know the flag.
         if (code := ctypes.get_errno()) != errno.EINVAL or _status(new, target):
             raise OSError(code, os.strerror(code), new)
     os.rename(name, new, src_dir_fd=source, dst_dir_fd=target)

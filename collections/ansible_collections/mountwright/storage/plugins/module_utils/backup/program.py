@@ -14,7 +14,7 @@ from ..core.commands import wait_until
 from ..core.faults import Fault
 from ..core.plan.backup import BackedUp, BackupHost
 from ..host.mount_table import mounted_at
-from . import cephfs, job, keeping, restic, state
+from . import cephfs, job, keeping, lustre, restic, state
 from .config import Config, as_planned
 from .places import url_of
 
@@ -54,6 +54,7 @@ def _run(planned: BackupHost, names: list[str]) -> bool:
 def _is_open(planned: BackupHost, share: BackedUp) -> bool:
     with suppress(Fault):  # the job tells of it
         cephfs.located(share)  # which mounts CephFS
+        lustre.wake(share)
     return bool(mounted_at(share["volume"])) and not keeping.is_locked_away(planned)
 
 

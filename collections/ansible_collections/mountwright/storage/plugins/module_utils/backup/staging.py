@@ -13,7 +13,7 @@ from ..core.plan.backup import BackedUp
 from ..core.units import DAY
 from ..disks import capacity
 from ..shares import quotas
-from . import cephfs
+from . import cephfs, lustre
 from .attributes import folder_at, project_at
 from .places import RECORDS, require_own_records
 
@@ -48,6 +48,7 @@ def stage(share: BackedUp, work: str) -> Iterator[Path]:
         with folder_at(home) as handle:
             if project_at(handle):
                 quotas.set_project(handle, 0, inherit=False)
+        lustre.lay_out_like(share, home)
         yield Path(tempfile.mkdtemp(dir=home))
     finally:
         clear(share, work)

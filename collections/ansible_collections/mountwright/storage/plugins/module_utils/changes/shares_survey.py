@@ -25,6 +25,8 @@ from ..shares.contents import holds_files
 from ..shares.findings import Folder, Mounted, Served, Survey
 from ..systems.beegfs.places import CONFIGS as BEEGFS_CONFIGS
 from ..systems.beegfs.places import ROOT as BEEGFS_ROOT
+from ..systems.lustre import share_folders as lustre
+from ..systems.lustre.places import ROOT as LUSTRE_ROOT
 from ..systems.nfs import exports
 from . import cephfs_survey
 from .moving.route import GATE
@@ -63,6 +65,9 @@ def survey(run: Run, plan: HostPlan, beegfs_folders: list[str], cephfs_folders: 
     if {(each["path"], each["source"]) for each in on_beegfs} != _planned_on_beegfs(plan) and on_beegfs:
         _add(found, _ask_beegfs(on_beegfs, beegfs_folders))
     cephfs_survey.add_shares(found, list(cephfs_folders), _look_at)
+    if plan["lustre"] and lustre.is_kept_here():
+        with suppress(Fault):  # then the clients' units say which shares there were
+            _add(found, within(_SECONDS, "Lustre", partial(_in_lustre, plan["lustre"]["folders"])))
     run.result["survey"] = found
 
 
@@ -88,18 +93,21 @@ def _add(found: Survey, part: _Folders) -> None:
 
 
 def _automounts(run: Run) -> Iterator[Mounted]:
-    for kind in ("nfs", "beegfs"):
+    for kind in ("nfs", "beegfs", "lustre"):
         for automount in OwnedFiles(run, f"{kind}_client").within(systemd.UNITS, "*.automount"):
-            unit = dict(re.findall(r"^(\w+)=(.*)$", read(automount.with_suffix(".mount")), re.MULTILINE))
+            unit = dict(re.findall(r"^([\w-]+)=(.*)$", read(automount.with_suffix(".mount")), re.MULTILINE))
             if {"Description", "What", "Where"} <= unit.keys():
                 beegfs_subnet = read(BEEGFS_CONFIGS / "client-networks").strip().rpartition("\n")[2]
-                yield {
+                found: Mounted = {
                     "type": kind,
                     "share": unit["Description"].removeprefix("Share "),
                     "path": unit["Where"],
                     "source": unit["What"],
-                    "peer": beegfs_subnet.partition("/")[0] if kind == "beegfs" else unit["What"].partition(":")[0],
+                    "peer": beegfs_subnet.partition("/")[0] if kind == "beegfs" else re.split("[@:]", unit["What"])[0],
                 }
+                if unit.get("X-Servers") == "others":
+                    found["is_foreign"] = True
+                yield found
 
 
 def _look_at(path: str) -> Folder:
@@ -137,6 +145,14 @@ def _on_volumes(plan: HostPlan) -> _Folders:
         now, inside = present[folder["volume"]], os.path.relpath(folder["path"], folder["volume"])
         planned[folder["path"]] = _look_at(str(Path(now, inside))) if now else None
     return {"served": list(by_path.values()), "folders": folders, "planned": planned}
+
+
+def _in_lustre(planned: list[str]) -> _Folders:
+    if not lustre.reach():
+        raise Fault("it is not mounted")
+    known = served.recorded(LUSTRE_ROOT) or []
+    folders: dict[str, Folder | None] = {each["path"]: _look_at(each["path"]) for each in known}
+    return {"served": known, "folders": folders, "planned": {path: _look_at(path) for path in planned}}
 
 
 def _ask_beegfs(automounts: list[Mounted], planned: list[str]) -> _Folders:

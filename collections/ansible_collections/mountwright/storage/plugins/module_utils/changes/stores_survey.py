@@ -16,6 +16,7 @@ from ..host import systemd
 from ..host.mount_table import mounted_at
 from ..systems.archive import holdings as archive
 from ..systems.beegfs import holdings as beegfs
+from ..systems.lustre import holdings as lustre
 from ..systems.minio import drives, installation
 
 
@@ -27,6 +28,7 @@ class Survey(TypedDict):
     dropped_while_locked: list[str]
     """Encrypted volumes and drives that the plan lacks, and that nobody can look into."""
     archive: archive.Archive | None
+    lustre: lustre.Holdings | None
     has_minio: bool
     dropped_minio_drives: list[str]
     targets: list[beegfs.Target]
@@ -54,6 +56,7 @@ def survey(run: Run, planned: HostPlan, erase: list[str], force_start: list[str]
             name for name in ours if name not in wanted and luks.is_locked(volume_record.of(name).get("luks_uuid"))
         ],
         archive=archive.served(planned["archive"]["drives"] if planned["archive"] else {}),
+        lustre=lustre.survey(planned, erase),
         has_minio=installation.is_installed(),
         dropped_minio_drives=[mount for mount in dropped if drives.is_formatted(mount)],
         targets=beegfs.targets_on({**existing, **ours}),

@@ -1,4 +1,4 @@
-"""NFS traffic that depends on an address which is about to go. A hard mount with no route hangs its users."""
+"""Mounts that depend on an address which is about to go. A hard mount with no route hangs its users."""
 
 from __future__ import annotations
 
@@ -8,19 +8,27 @@ from ipaddress import ip_address, ip_interface
 from ..core.files import OwnedFiles
 from ..core.run import Run
 from ..host.automounts import unmount
-from ..host.mount_table import mounts
+from ..host.mount_table import Mount, mounts
 from ..host.mount_users import holders
 from ..host.systemd import UNITS
 from ..host.unit_names import unit_name
-from . import nfs_sessions
+from . import network, nfs_sessions
 
 
 def _on_subnet(peer: str, addresses: list[str]) -> bool:
     return any(ip_address(peer) in ip_interface(address).network for address in addresses)
 
 
+def _goes_through(mount: Mount, addresses: list[str]) -> bool:
+    if mount.kind == "lustre" and "@" in mount.source and addresses:
+        # Its servers may be behind a router.
+        own = network.address_towards(mount.source.partition("@")[0])
+        return any(address.startswith(f"{own}/") for address in addresses)
+    return mount.kind == "nfs4" and _on_subnet(mount.options["addr"], addresses)
+
+
 def _mounts_through(addresses: list[str]) -> list[str]:
-    return [each.path for each in mounts() if each.kind == "nfs4" and _on_subnet(each.options["addr"], addresses)]
+    return [each.path for each in mounts() if _goes_through(each, addresses)]
 
 
 def at_work(addresses: list[str]) -> Iterator[str]:
@@ -34,6 +42,7 @@ def at_work(addresses: list[str]) -> Iterator[str]:
 
 
 def unmount_idle(run: Run, addresses: list[str]) -> None:
-    files = OwnedFiles(run, "nfs_client")
-    ours = [path for path in _mounts_through(addresses) if files.owns(UNITS / unit_name(path, "mount"))]
+    roles = [OwnedFiles(run, role) for role in ("nfs_client", "lustre_client")]
+    units = {path: UNITS / unit_name(path, "mount") for path in _mounts_through(addresses)}
+    ours = [path for path, unit in units.items() if any(files.owns(unit) for files in roles)]
     unmount(run, ours, "before its link changes")

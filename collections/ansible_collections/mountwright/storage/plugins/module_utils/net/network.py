@@ -70,6 +70,11 @@ def device_towards(address: str) -> str | None:
     return routes[0].get("dev") if routes else None
 
 
+def address_towards(address: str) -> str | None:
+    """Our own, from which it is reached."""
+    return next((route.get("prefsrc") for route in _ip("route", "get", address)), None)
+
+
 def device_with(address: str, live: dict[str, Device]) -> str | None:
     return next((name for name in live if any(own.startswith(f"{address}/") for own in live[name].addresses)), None)
 

@@ -25,7 +25,12 @@ class Folder(TypedDict):
     holds_files: bool
 
 
-class Mounted(TypedDict):
+class _OfLustre(TypedDict, total=False):
+    is_foreign: bool
+    """Whether others run its servers."""
+
+
+class Mounted(_OfLustre):
     """One of our automounts, as its unit has it."""
 
     type: str

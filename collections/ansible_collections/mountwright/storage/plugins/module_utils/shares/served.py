@@ -82,16 +82,20 @@ def keep(run: Run, volume: str, folders: Sequence[Folder]) -> None:
         run.do(f"record the shares of {volume}", lambda: record.replace_all(entries()))
 
 
+def left_with_files(volume: str, folders: Sequence[Folder], consent: Sequence[str]) -> list[Served]:
+    planned = {each["path"] for each in folders}
+    left = [each for each in recorded(volume) or () if each["path"] not in planned and each["share"] not in consent]
+    return [each for each in left if holds_files(each["path"])]
+
+
 def forgotten(volume: str, folders: Sequence[Folder], consent: Sequence[str]) -> Iterator[str]:
     """For a reinstalled server, whose volumes were not yet mounted when the run was judged."""
-    planned = {each["path"] for each in folders}
-    for each in recorded(volume) or ():
-        if each["path"] not in planned and each["share"] not in consent and holds_files(each["path"]):
-            yield (
-                f"Share {each['share']} was served from {each['path']}, which holds files and is not in the inventory. "
-                f"Build this server with `path: {each['path']}` first, and make the change in a later run. To leave "
-                f"the files there unserved, run once with --leave-behind {each['share']}."
-            )
+    for each in left_with_files(volume, folders, consent):
+        yield (
+            f"Share {each['share']} was served from {each['path']}, which holds files and is not in the inventory. "
+            f"Build this server with `path: {each['path']}` first, and make the change in a later run. To leave "
+            f"the files there unserved, run once with --leave-behind {each['share']}."
+        )
 
 
 def half_moved(volume: str) -> dict[str, str]:

@@ -17,6 +17,7 @@ from ..systems.beegfs.places import DATABASE
 from ..systems.ceph.rbd_keys import Key
 from ..systems.ceph.reports import SHELL
 from ..systems.ceph.server_checks import daemons
+from ..systems.lustre.lnet import OPTIONS as LNET_OPTIONS
 from ..systems.nfs.exports import DROP_IN
 from .traces import COPIES, Config, copies_of_moves, files_that_stay
 
@@ -30,6 +31,11 @@ _OF_ROLES = {
         f"the files in {COPIES}{BEEGFS_CONFIGS}, and one new conn.auth on every host."
     ),
     "beegfs_client": f"To mount BeeGFS, use the config in {COPIES}{BEEGFS_CONFIGS} and the servers' conn.auth.",
+    "lustre_server": (
+        "Lustre's files are striped, and only Lustre reads them. Its pools stay, and no longer start at boot. With "
+        "LNet up at the same addresses, run `zpool import POOL` and `mount -t lustre POOL/DATASET FOLDER` for each, "
+        "the management target first. Its nodemaps stay in force. The kernel stays held: see `apt-mark showhold`."
+    ),
     "archive": f"The archive's files lie whole on its disks. {CATALOGUE} says which disk has each.",
     "snapshots": (
         "Snapshots stay in .mountwright-snapshots on each volume, and no longer expire. They are immutable: run "
@@ -54,6 +60,7 @@ def instructions(configs: list[Config]) -> str:
         *ceph_cluster(),
         *_cephfs(configs),
         *_rbd(configs),
+        *_lustre_shares(configs),
     ]
     parts += [text for role, text in _OF_ROLES.items() if role in roles]
     for rule in (each for each in configs if each.remainder):
@@ -109,6 +116,13 @@ def _exports(configs: list[Config]) -> Iterator[str]:
             own = DROP_IN.with_name("storage.exports")
             steps = [f"tail -n +2 {each.copy} >{own}", "systemctl enable --now nfs-server", "exportfs -ra"]
             yield _block("To export the shares again:", steps)
+
+
+def _lustre_shares(configs: list[Config]) -> Iterator[str]:
+    if units := _mount_units(configs, "lustre_client"):
+        heading = "To keep Lustre on the storage link after the next boot, and to mount its shares:"
+        pin = f"tail -n +2 {COPIES}{LNET_OPTIONS} >{LNET_OPTIONS.with_name('lnet.conf')}"
+        yield _block(heading, [pin, *map(_mount_command, units)])
 
 
 def _shares(configs: list[Config]) -> Iterator[str]:

@@ -58,7 +58,10 @@ class Config:
 
     @property
     def is_of_share(self) -> bool:
-        return self.role.endswith("_client") and self.path.suffix in (".mount", ".automount")
+        return (self.role.endswith("_client") or self.role == "lustre_server") and self.path.suffix in (
+            ".mount",
+            ".automount",
+        )
 
     @property
     def copy(self) -> Path:

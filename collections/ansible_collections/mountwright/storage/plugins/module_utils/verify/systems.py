@@ -9,10 +9,11 @@ from ..core.system import System, Transports
 from ..systems.archive.entry import SYSTEM as ARCHIVE
 from ..systems.beegfs.entry import SYSTEM as BEEGFS
 from ..systems.ceph.entry import SYSTEM as CEPH
+from ..systems.lustre.entry import SYSTEM as LUSTRE
 from ..systems.minio.entry import SYSTEM as MINIO
 from ..systems.nfs.entry import SYSTEM as NFS
 
-SYSTEMS: tuple[System, ...] = (NFS, BEEGFS, CEPH, MINIO, ARCHIVE)
+SYSTEMS: tuple[System, ...] = (NFS, BEEGFS, CEPH, LUSTRE, MINIO, ARCHIVE)
 """In the order of their checks."""
 
 

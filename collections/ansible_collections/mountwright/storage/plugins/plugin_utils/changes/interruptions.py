@@ -7,10 +7,12 @@ from ipaddress import ip_address, ip_interface
 from ...module_utils.core.options import security_of
 from ...module_utils.shares.findings import Mounted
 from ..core.problems import some
-from .scene import Scene, bare, folder_in, mounts_of_shares
+from .scene import CLUSTERS, Scene, bare, folder_in, folder_of, mounts_of_shares
 from .stranded_folders import Move
 
-_STEPS = {"beegfs": {"beegfs"}, "cephfs": {"subvolumes", "cephfs"}}
+_STEPS = {"beegfs": {"beegfs"}, "cephfs": {"subvolumes", "cephfs"}, "lustre": {"lustre"}}
+_TAGS = {"nfs": "mounts", "beegfs": "beegfs", "cephfs": "ceph", "lustre": "lustre"}
+"""By type of share, in the order in which a client's roles run."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def interruptions(scene: Scene, moves: list[Move]) -> Iterator[Interruption]:
         if scene.is_retiring and scene.plan["hosts"][host]["retired"]:
             continue  # `retire` takes a desktop's access away whatever runs there
         for mount in survey["mounts"]:
-            server, path = scene.server_of(mount) or mount["peer"], folder_in(mount["source"])
+            server, path = scene.server_of(mount) or mount["peer"], folder_of(mount)
             changes_address = mount["peer"] in going or _within(mount["peer"], survey["leaving"])
             found = Interruption(host, mount, changes_address)
             is_cut = changes_address or (server, path) in left or (server, path, host) in withdrawn
@@ -101,30 +103,21 @@ def objections(scene: Scene, found: list[Interruption]) -> Iterator[str]:
     if partial := sorted({each.mount["share"] for each in found if not each.steps.issubset(scene.steps)}):
         fix = "Run site.yml first, or undo it" if scene.is_retiring else "Run it without --tags or --skip-tags"
         yield f"The change to {some(partial)} must be made on servers and clients together. {fix}."
-    yield from _beegfs_in_the_way(scene)
-    yield from _cephfs_in_the_way(scene)
+    yield from _mounts_in_the_way(scene)
     yield from _absent_from_cephfs(scene)
     yield from _absent_clients(scene)
     yield from _absent_servers(scene)
 
 
-def _beegfs_in_the_way(scene: Scene) -> Iterator[str]:
-    if "mounts" not in scene.steps:
-        return
-    for host, survey in scene.surveys.items():
-        for_nfs = {mount["path"] for mount in scene.plan["hosts"][host]["mounts"] if mount["type"] == "nfs"}
-        for mount in survey["mounts"]:
-            if mount["type"] == "beegfs" and mount["path"] in for_nfs:
-                yield f"{mount['path']} passes from BeeGFS to NFS. Run with `--tags beegfs` first, and then without."
-
-
-def _cephfs_in_the_way(scene: Scene) -> Iterator[str]:
-    """Its role runs last, so it would give the mount point up too late."""
+def _mounts_in_the_way(scene: Scene) -> Iterator[str]:
+    """A role that runs after the heir's would give the mount point up too late."""
+    turn = list(_TAGS).index
     for host, survey in scene.surveys.items() if "mounts" in scene.steps else ():
-        taken = {mount["path"] for mount in scene.plan["hosts"][host]["mounts"] if mount["type"] != "cephfs"}
+        heirs = {mount["path"]: mount["type"] for mount in scene.plan["hosts"][host]["mounts"]}
         for mount in survey["mounts"]:
-            if mount["type"] == "cephfs" and mount["path"] in taken:
-                yield f"{mount['path']} leaves CephFS. Run with `--tags ceph` first, and then without."
+            path, kind = mount["path"], mount["type"]
+            if turn(heirs.get(path, kind)) < turn(kind):
+                yield f"{path} leaves {CLUSTERS[kind]}. Run with `--tags {_TAGS[kind]}` first, and then without."
 
 
 def _absent_from_cephfs(scene: Scene) -> Iterator[str]:
@@ -183,8 +176,8 @@ def _absent_servers(scene: Scene) -> Iterator[str]:
         planned = [mount for mount in hosts[host]["mounts"] if mount["type"] == "nfs"]
         # An address that only moves to another NIC is nothing to the server.
         lost = sorted(set(survey["leaving"]) - {link["address"] for link in hosts[host]["links"]})
-        # The peer of a CephFS mount is a monitor, whose host may be an NFS server too.
-        for mount in (each for each in mounts_of_shares(survey) if each["type"] != "cephfs"):
+        # The peer of a CephFS or Lustre mount manages its cluster, and may be an NFS server too.
+        for mount in (each for each in mounts_of_shares(survey) if each["type"] not in ("cephfs", "lustre")):
             heirs = [each for each in planned if mount["share"] == each["share"] or mount["path"] == each["path"]]
             addresses = {mount["peer"], *(each["source"].partition(":")[0] for each in heirs)}
             servers = sorted({planned_at[address] for address in addresses if address in planned_at})

@@ -16,7 +16,7 @@ from ..ground.paths import contains, overlap
 from . import stranded_folders
 from .interruptions import withdrawn_exports
 from .places import Place, planned_places
-from .scene import CLUSTERS, Scene, bare, folder_in
+from .scene import CLUSTERS, Scene, bare, folder_of
 
 VARIABLE = "lab_move"
 _LEAST_WAIT_SECONDS = 20
@@ -68,6 +68,8 @@ def decide(scene: Scene, request: Request) -> Decision:
     keepers = _cephfs_keepers(scene, new) if new.server == "CephFS" else []
     moves = stranded_folders.moves(scene)
     own = [move.old for move in moves if move.old.share == share]
+    if any(each.server == "Lustre" for each in (new, *own)):
+        raise Fault('`move-share` does not move into or out of Lustre. See "Moving a share" in docs/lustre.md.')
     raise_all(_other_changes(scene, share, [move.old for move in moves]))
     new_mounts = {
         name: [each for each in (*hosts[name]["mounts"], *hosts[name]["snapshot_mounts"]) if each["share"] == share]
@@ -91,7 +93,7 @@ def decide(scene: Scene, request: Request) -> Decision:
         name: {
             mount["path"]: mount["source"]
             for mount in survey["mounts"]
-            if scene.server_of(mount) == old.server and folder_in(mount["source"]) in leaving
+            if scene.server_of(mount) == old.server and folder_of(mount) in leaving
         }
         for name, survey in scene.surveys.items()
     }

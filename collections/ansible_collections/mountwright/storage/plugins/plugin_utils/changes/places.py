@@ -7,9 +7,10 @@ from ...module_utils.core.plan.snapshots import is_place
 from ...module_utils.shares.findings import Folder
 from ...module_utils.systems.beegfs.places import ROOT as BEEGFS_ROOT
 from ...module_utils.systems.ceph.subvolumes import SHARES as CEPHFS_SHARES
-from .scene import Scene, folder_in, mounts_of_shares
+from ...module_utils.systems.lustre.places import ROOT as LUSTRE_ROOT
+from .scene import Scene, folder_in, folder_of, mounts_of_shares
 
-_TOPS = {"BeeGFS": BEEGFS_ROOT, "CephFS": CEPHFS_SHARES}
+_TOPS = {"BeeGFS": BEEGFS_ROOT, "CephFS": CEPHFS_SHARES, "Lustre": LUSTRE_ROOT}
 """Where a host that can look into such a file system finds its shares."""
 
 
@@ -17,7 +18,7 @@ _TOPS = {"BeeGFS": BEEGFS_ROOT, "CephFS": CEPHFS_SHARES}
 class Place:
     share: str
     server: str
-    """One of our hosts, BeeGFS, CephFS, or the address of another server."""
+    """One of our hosts, one of `CLUSTERS`, or the address of another server."""
     path: str
     mount_points: frozenset[str]
     seen_from: str | None = None
@@ -46,6 +47,8 @@ def planned_places(scene: Scene) -> list[Place]:
         folders += [("BeeGFS", folder) for folder in cluster["folders"]]
     if ceph := scene.plan["ceph"]:
         folders += [("CephFS", folder) for folder in ceph["folders"]]
+    if system := scene.plan["lustre"] and scene.plan["lustre"]["file_system"]:
+        folders += [("Lustre", folder) for folder in system["folders"]]
     places: dict[str, Place] = {}
     for server, folder in folders:
         share, path = folder["share"], folder["path"]
@@ -57,18 +60,18 @@ def planned_places(scene: Scene) -> list[Place]:
         places[share] = Place(share, server, path, points.get(share, frozenset()), host, found)
     for mount in mounts:
         if mount["share"] not in places:
-            address, _, path = mount["source"].partition(":")
+            address, path = mount["source"].partition(":/")[0], folder_in(mount["source"])
             places[mount["share"]] = Place(mount["share"], address, path, points[mount["share"]])
     return list(places.values())
 
 
 def served_places(scene: Scene) -> list[Place]:
-    """By the records of our servers, of BeeGFS and of CephFS."""
+    """By the records of our servers and clusters."""
     points: dict[tuple[str | None, str], set[str]] = {}
     names: dict[tuple[str | None, str], str] = {}
     for survey in scene.surveys.values():
         for mount in mounts_of_shares(survey):
-            key = scene.server_of(mount), folder_in(mount["source"])
+            key = scene.server_of(mount), folder_of(mount)
             points.setdefault(key, set()).add(mount["path"])
             names[key] = mount["share"]
     places: dict[tuple[str, str], Place] = {}
@@ -78,8 +81,9 @@ def served_places(scene: Scene) -> list[Place]:
             places[server, path] = Place(share, server, path, frozenset(points.get((server, path), ())), host, found)
     # A reinstalled server knows nothing until its volumes are mounted, but its clients do.
     reinstalled = [name for name, survey in scene.surveys.items() if not survey["has_exported"]]
-    # So they do if no host of this run can look into CephFS.
+    # So they do if no host of this run can look into CephFS or Lustre.
     unseen = [] if any("cephfs_users" in survey for survey in scene.surveys.values()) else ["CephFS"]
+    unseen += [] if any(server == "Lustre" for server, _ in places) else ["Lustre"]
     for (owner, path), share in names.items():
         if owner and (owner in unseen or (owner in reinstalled and scene.plan["hosts"][owner]["nfs_server"])):
             places.setdefault((owner, path), Place(share, owner, path, frozenset(points[owner, path])))

@@ -13,6 +13,7 @@ _TAGS_OF_STEPS = {
     "links": {"links"},
     "shares": {"shares"},
     "mounts": {"mounts"},
+    "lustre": {"mounts", "lustre"},
     "beegfs": {"mounts", "people", "beegfs"},
     "subvolumes": {"shares", "people", "ceph"},
     "cephfs": {"mounts", "ceph"},

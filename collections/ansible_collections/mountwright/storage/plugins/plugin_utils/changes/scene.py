@@ -9,8 +9,9 @@ from ...module_utils.core.plan.lab import Plan
 from ...module_utils.core.plan.snapshots import is_place
 from ...module_utils.shares.findings import Answers, Mounted, Questions, Survey
 from ...module_utils.systems.ceph import subvolumes
+from ...module_utils.systems.lustre.places import ROOT as LUSTRE_ROOT
 
-CLUSTERS = {"beegfs": "BeeGFS", "cephfs": "CephFS"}
+CLUSTERS = {"beegfs": "BeeGFS", "cephfs": "CephFS", "lustre": "Lustre"}
 """By the type of a share that lies on no one host, what stands for its server."""
 
 
@@ -19,10 +20,17 @@ def bare(address: str) -> str:
 
 
 def folder_in(source: str) -> str:
-    """Of `address:/path`, of a plain path, or of CephFS's `name@file system=/path`, as a monitor's host sees it."""
-    if "@" in source.partition("/")[0] and (share := subvolumes.share_in(source)):
-        return subvolumes.planned_path(share)
-    return source if source.startswith("/") else source.partition(":")[2]
+    """Of `address:/path`, of Lustre's `NIDs:/path`, or of a plain path."""
+    return source if source.startswith("/") else "/" + source.partition(":/")[2]
+
+
+def folder_of(mount: Mounted) -> str:
+    """As the host that keeps it sees it."""
+    if mount["type"] == "cephfs":
+        return subvolumes.planned_path(mount["share"])
+    if mount["type"] == "lustre" and not mount.get("is_foreign"):
+        return f"{LUSTRE_ROOT}/{mount['share']}"
+    return folder_in(mount["source"])
 
 
 def mounts_of_shares(survey: Survey) -> list[Mounted]:
@@ -35,7 +43,7 @@ class Scene:
     plan: Plan
     surveys: Mapping[str, Survey]
     """Hosts that are off, failed or outside --limit have none."""
-    steps: Collection[str] = ("switches", "links", "shares", "mounts", "beegfs", "subvolumes", "cephfs")
+    steps: Collection[str] = ("switches", "links", "shares", "mounts", "beegfs", "subvolumes", "cephfs", "lustre")
     """The parts of site.yml that this run's tags leave in."""
     leave_behind: Collection[str] = ()
     is_retiring: bool = False
@@ -61,7 +69,13 @@ class Scene:
 
     def server_of(self, mount: Mounted) -> str | None:
         """None for a server that others run, or one that has left its address or the inventory."""
+        if mount.get("is_foreign"):
+            return None
         return CLUSTERS.get(mount["type"]) or self.host_at.get(mount["peer"])
+
+    def has_in_run(self, server: str) -> bool:
+        system = self.plan["lustre"]["file_system"] if server == "Lustre" and self.plan["lustre"] else None
+        return (system["mgs"] if system else server) in self.surveys
 
     def _ask(self, host: str) -> tuple[Questions, Answers]:
         questions = self.questions.setdefault(host, {"holders": {}, "answering": {}, "listings": []})

@@ -8,7 +8,7 @@ from ...module_utils.shares.contents import flaw_of_copy, is_empty
 from ...module_utils.shares.findings import Folder
 from ..ground.paths import contains
 from .places import Place, planned_places, served_places
-from .scene import CLUSTERS, Scene, folder_in, mounts_of_shares
+from .scene import CLUSTERS, Scene, folder_of, mounts_of_shares
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Move:
 def moves(scene: Scene) -> list[Move]:
     planned, served = planned_places(scene), served_places(scene)
     # A server of this run may be yet to get its volume, and then nobody can look at the folder.
-    in_this_run = [new for new in planned if new.seen_from or new.server in scene.surveys]
+    in_this_run = [new for new in planned if new.seen_from or scene.has_in_run(new.server)]
     newcomers = [new for new in in_this_run if not any(old.is_folder_of(new) for old in served)]
     found = []
     for old in served:
@@ -46,8 +46,8 @@ def _moves_from_elsewhere(scene: Scene, in_this_run: list[Place], newcomers: lis
             server = scene.server_of(mount)
             if mount["source"] in seen or _has_records(scene, server):
                 continue
-            path, points = folder_in(mount["source"]), frozenset([mount["path"]])
-            old = Place(mount["share"], server or mount["peer"], path, points, host)
+            path, points = folder_of(mount), frozenset([mount["path"]])
+            old = Place(mount["share"], server or mount["source"].partition(":/")[0], path, points, host)
             # While a server of ours is away, an empty folder may have been served ahead of the move, under --limit.
             if heirs := _heirs(old, newcomers) or (_heirs(old, empty) if server else []):
                 seen.add(mount["source"])
@@ -112,6 +112,8 @@ def _flaw(scene: Scene, old: Place, new: Place) -> str | None:
 
 
 def _way_to_move(scene: Scene, old: Place, new: Place) -> str:
+    if "Lustre" in (old.server, new.server):
+        return 'copy them first, as "Moving a share" in docs/lustre.md says'
     hosts = scene.plan["hosts"]
     if old.share == new.share and old.server in hosts and new.server in (*hosts, *CLUSTERS.values()):
         return f"run `mountwright move-share {new.share}`"

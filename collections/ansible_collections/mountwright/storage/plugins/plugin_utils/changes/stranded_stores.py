@@ -11,6 +11,7 @@ from ...module_utils.core.plan.object_store import ceph_s3
 from ...module_utils.systems.archive.holdings import Archive
 from ...module_utils.systems.beegfs.places import DATABASE
 from ..core.problems import some, to_leave
+from ..systems.lustre import precheck as lustre
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Comparison:
             *self._minio_servers(),
             *self._whole_object_store(),
             *self._ceph_servers(),
+            *self._lustre(),
             *self._targets(),
             *self._registry(),
             *self._blank_targets(),
@@ -161,6 +163,10 @@ class Comparison:
                     f"{host} runs Ceph's {some(each['ceph_daemons'])}, and would no longer be looked after. Keep it in "
                     "ceph_servers, and active, or drain it first; see docs/ceph-cluster.md#removing-a-disk-or-a-host."
                 )
+
+    def _lustre(self) -> list[str]:
+        held = {host: own for host, survey in self.surveys.items() if (own := survey["lustre"])}
+        return lustre.objections(self.plan, held)
 
     @property
     def _registered(self) -> list[tuple[str, int, int]] | None:

@@ -110,6 +110,8 @@ class Volume(Entry):
     """RAID 5 and 6: cached stripes, each costing one page for each disk; capped at 5% of memory."""
     beegfs: object = None
     """Makes it a BeeGFS target, which holds nothing else."""
+    lustre: object = None
+    """Makes it a Lustre target: a ZFS pool, which holds nothing else."""
     encryption: object = None
     """LUKS2 beneath the filesystem of a new volume. See [Encryption](encryption.md)."""
 
@@ -135,14 +137,15 @@ class Share(Entry):
     path: Folder | None = None
     """The folder on the server, inside the volume. By default the volume's mount plus the share's name, or
     `/srv/NAME` on the system disk."""
-    source: Annotated[str, BeforeValidator(read.nfs_source)] | None = None
-    """Instead of `server` and `volume`: `address:/path` on a server that others run."""
+    source: Annotated[str, BeforeValidator(read.share_source)] | None = None
+    """Instead of `server` and `volume`: `address:/path` on a server that others run. With `type: lustre` it is
+    `NID:/NAME/FOLDER`, such as `192.0.2.5@tcp:/campus/lab`."""
     clients: Text = "clients"
     """The group that mounts it. Its hosts must be in `clients` too."""
     writers: Hosts = ()
     """Hosts that may write to a share that is read-only for the rest. There, only its `owner` and `group` can."""
     quota: Capacity | None = None
-    """The most that the share may hold, as an XFS project quota or a CephFS quota."""
+    """The most that the share may hold, as a project quota."""
     owner: Account | None = None
     """The folder's owner. A new folder belongs to root, or with `writers` to the login that Ansible uses on them. An
     existing one is left as it is."""
@@ -155,12 +158,12 @@ class Share(Entry):
     """The folder's mode. A new folder gets `2775` if clients write to it and it has a `group`. Otherwise a
     read-only share gets `0755`, and a read-write one `1777`: all may add files, and nobody may remove another's."""
     type: Annotated[shares.ShareType, BeforeValidator(read.one_of(*get_args(shares.ShareType)))] = "nfs"
-    """`nfs`, or `beegfs` or `cephfs` in place of `server` and `volume`."""
+    """`nfs`, or `beegfs`, `cephfs` or `lustre` in place of `server` and `volume`."""
     security: Annotated[str, BeforeValidator(read.one_of(*SECURITY))] = "sys"
     """`sys` believes a client's user numbers. `krb5` asks for a ticket, `krb5i` also signs, and `krb5p` also
     encrypts. See [Security](security.md)."""
     stripe: object = None
-    """With `type: beegfs`: the pattern for new files. By default it is left as it is."""
+    """With `type: beegfs` or `lustre`: the pattern for new files."""
     per_user: Flag = False
     """Give each person in the roster or the directory's groups a private folder in it. It is then `read-write`."""
     user_quota: Capacity | None = None

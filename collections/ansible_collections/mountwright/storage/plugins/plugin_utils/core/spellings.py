@@ -281,6 +281,32 @@ def nfs_source(value: object) -> str:
     return f"{server.lower()}:{folder(path)}"
 
 
+def _nid(value: str) -> str:
+    """As LNet prints it."""
+    parts = re.fullmatch(r"([0-9.]+)@(tcp|o2ib)(\d{0,4})", value.strip().lower())
+    if not parts:
+        raise BadValue(f"{value!r} is not an LNet address", "Write it like 192.0.2.5@tcp or 192.0.2.5@o2ib1.")
+    return f"{host_address(parts[1])}@{parts[2]}{int(parts[3] or 0) or ''}"
+
+
+def lustre_source(value: object) -> str:
+    """Commas part the addresses of one management server, and colons part it from those that can take over."""
+    servers, _, path = text(value).partition(":/")
+    if not re.fullmatch(r"[\w-]{1,8}", path.partition("/")[0], re.ASCII):
+        reason = "this is not a Lustre source, whose filesystem has a name of up to 8 characters"
+        raise BadValue(reason, "Write NID:/NAME or NID:/NAME/FOLDER, such as 192.0.2.5@tcp:/campus/lab.")
+    nids = ":".join(",".join(map(_nid, server.split(","))) for server in servers.split(":"))
+    return f"{nids}:{folder(f'/{path}')}"
+
+
+def is_lustre_source(source: str) -> bool:
+    return "@" in source.partition(":/")[0]
+
+
+def share_source(value: object) -> str:
+    return lustre_source(value) if is_lustre_source(text(value)) else nfs_source(value)
+
+
 def _device_path(value: object, pattern: str) -> str:
     path = text(value).rstrip("/")
     if not re.fullmatch(pattern, path, re.ASCII):

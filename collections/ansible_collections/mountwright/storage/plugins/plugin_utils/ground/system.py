@@ -43,6 +43,8 @@ class Part:
     mounts: dict[str, list[Mount]] = field(default_factory=dict)
     volumes: Volumes = field(default_factory=dict)
     """Those of the ground that it takes whole, with its own key set."""
+    taken: dict[str, list[str]] = field(default_factory=dict)
+    """By host, the volumes that it builds itself. They leave the host's `volumes`, so nothing else formats them."""
     data_paths: list[DataPath] = field(default_factory=list)
     """Each gets a ceiling."""
     rdma_hosts: set[str] = field(default_factory=set)

@@ -21,6 +21,11 @@ def find_volume(plan: Plan, named: list[str], hosts: Sequence[str], problems: Pr
         fix = "Add disks to a server's `lab_drives`, or raise a share's `quota`, and run `mountwright apply`."
         problems.error(VARIABLE, "Ceph has no volumes", fix, found=asked)
         return {}
+    pools = [(host, pool) for host, each in plan["hosts"].items() if each["lustre"] for pool in each["lustre"]["pools"]]
+    if not found and any(asked in (pool["volume"], f"{host}:{pool['volume']}") for host, pool in pools):
+        fix = "Add another target and run `apply`, which clients need not stop for. See docs/lustre.md."
+        problems.error(VARIABLE, "this is a Lustre target, whose pool is not reshaped", fix, found=asked)
+        return {}
     if not found:
         fix = suggest(asked, {name for _, name in known}, "Name one of a server's `lab_volumes`.")
         problems.error(VARIABLE, "there is no such volume", fix, found=asked)

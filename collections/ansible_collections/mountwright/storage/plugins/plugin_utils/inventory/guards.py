@@ -110,6 +110,12 @@ def find_new_disk(plan: Plan, named: list[str], problems: Problems) -> dict[str,
     if not (host := _owner(plan, named[0], "lab_new_disk", fix, problems)):
         return {}
     path, planned = named[0].removeprefix(f"{host}:"), plan["hosts"][host]
+    for pool in planned["lustre"]["pools"] if planned["lustre"] else ():
+        if any(path in vdev["disks"] for vdev in pool["vdevs"]):
+            return {"host": host, "path": path, "pool": pool["name"]}
+        if path in pool["spares"]:
+            problems.error("lab_new_disk", "this is a spare of a Lustre target", "Run `mountwright apply`.", found=path)
+            return {}
     if any(path in volume["disks"] + volume["spares"] and volume["raid"] for volume in planned["volumes"].values()):
         return {"host": host, "path": path}
     if any(path == drive["device"] for drive in planned["drives"].values()):

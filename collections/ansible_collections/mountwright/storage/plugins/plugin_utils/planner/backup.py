@@ -66,6 +66,8 @@ def _folders(
     if (ceph := clusters["ceph"]) and ceph["monitors"]:
         keeper = min(ceph["monitors"], key=lambda name: not _volumes_for_secrets(hosts[name]))
         found += [(keeper, each) for each in ceph["folders"]]
+    if system := clusters["lustre"] and clusters["lustre"]["file_system"]:
+        found += [(system["mgs"], each) for each in system["folders"] if system["mgs"] in hosts]
     found = [(name, each) for name, each in found if is_wanted(each)]
     beegfs, path = clusters["beegfs"], f"{_PATH}.beegfs_client"
     keepers = beegfs["keepers"] if beegfs else []

@@ -84,7 +84,7 @@ def check_totals(shares: list[PlannedShare], people: list[planned.Person], probl
             if each["state"] != "purged"
         ]
         if not all(limits) or sum(filter(None, limits)) > total:
-            reason = "people's own quotas add up to more, and XFS cannot nest quotas, so only `verify` watches this one"
+            reason = "people's own quotas add up to more, and quotas cannot nest, so only `verify` watches this one"
             fix = "To enforce it, lower `user_quota`."
             problems.warn(f"lab_shares.{share.name}.quota", reason, fix, found=format_size(total), kind="only-watched")
 

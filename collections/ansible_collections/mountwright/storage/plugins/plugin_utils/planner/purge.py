@@ -10,6 +10,7 @@ from pydantic import BeforeValidator
 from ...module_utils.core.plan.backup import BackedUp
 from ...module_utils.core.plan.lab import Plan
 from ...module_utils.core.plan.people import Leaver, Purge
+from ...module_utils.core.plan.shares import Folder
 from ..backup.requests import as_backed_up
 from ..core import spellings
 from ..core.model import Entry, Flag, Text, within
@@ -45,7 +46,7 @@ def order_of(lab: Lab, plan: Plan, extra_vars: Mapping[str, object], problems: P
     shares: dict[str, list[BackedUp]] = {}
     for name, host in plan["hosts"].items():
         kept = [*map(as_backed_up, host["folders"]), *(host["backup"]["shares"] if host["backup"] else [])]
-        kept += _only_in_cephfs(plan, name)
+        kept += _only_in_a_cluster(plan, name)
         personal = {each["share"]: each for each in kept if each["per_user"]}
         if (personal or host["accounts"]) and not host["staged"] and not host["retired"]:
             shares[name] = list(personal.values())
@@ -63,12 +64,15 @@ def order_of(lab: Lab, plan: Plan, extra_vars: Mapping[str, object], problems: P
     return {"request": request, "shares": shares, "keepers": sorted(name for name, own in shares.items() if own)}
 
 
-def _only_in_cephfs(plan: Plan, host: str) -> list[BackedUp]:
-    """The first monitor's host takes the shares that no host backs up."""
-    if not (ceph := plan["ceph"]) or [host] != ceph["monitors"][:1]:
-        return []
+def _only_in_a_cluster(plan: Plan, host: str) -> list[BackedUp]:
+    """Ceph's first monitor and Lustre's management host take the shares that no host backs up."""
+    folders: list[Folder] = []
+    if (ceph := plan["ceph"]) and [host] == ceph["monitors"][:1]:
+        folders += ceph["folders"]
+    if (lustre := plan["lustre"] and plan["lustre"]["file_system"]) and host == lustre["mgs"]:
+        folders += lustre["folders"]
     backed_up = plan["backup"]["hosts"] if plan["backup"] else {}
-    return [as_backed_up(folder) for folder in ceph["folders"] if folder["share"] not in backed_up]
+    return [as_backed_up(folder) for folder in folders if folder["share"] not in backed_up]
 
 
 def _leavers(lab: Lab, asked: _Asked, problems: Problems) -> list[Leaver]:

@@ -53,6 +53,7 @@ def _host(lab: Lab, name: str, is_server: bool, ground: Ground, parts: list[Part
     volumes, duties = dict(ground.volumes.get(name, {})), no_duties()
     for part in parts:
         volumes.update(part.volumes.get(name, {}))
+        volumes = {key: volume for key, volume in volumes.items() if key not in part.taken.get(name, ())}
         duties.update(part.hosts.get(name, {}))
     return {
         "name": name,

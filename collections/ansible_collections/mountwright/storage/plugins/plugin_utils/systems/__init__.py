@@ -4,7 +4,8 @@ from ..ground.system import System
 from .archive.entry import SYSTEM as ARCHIVE
 from .beegfs.entry import SYSTEM as BEEGFS
 from .ceph.entry import SYSTEM as CEPH
+from .lustre.entry import SYSTEM as LUSTRE
 from .minio.entry import SYSTEM as MINIO
 from .nfs.entry import SYSTEM as NFS
 
-SYSTEMS: tuple[System, ...] = (NFS, BEEGFS, CEPH, MINIO, ARCHIVE)
+SYSTEMS: tuple[System, ...] = (NFS, BEEGFS, CEPH, LUSTRE, MINIO, ARCHIVE)

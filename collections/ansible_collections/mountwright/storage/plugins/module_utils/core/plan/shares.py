@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, TypedDict, Union
 
 Access = Literal["read-only", "read-write"]
-ShareType = Literal["nfs", "beegfs", "cephfs"]
+ShareType = Literal["nfs", "beegfs", "cephfs", "lustre"]
 Transport = Literal["rdma", "tcp"]
 
 
@@ -78,4 +78,13 @@ class CephMount(_Mount):
     quota_bytes: int | None
 
 
-Mount = Union[NfsMount, BeegfsMount, CephMount]
+class LustreMount(_Mount):
+    """A mount of its own for each share, as the server grants them one by one. `source` is NIDS:/NAME/FOLDER."""
+
+    type: Literal["lustre"]
+    is_foreign: bool
+    """Whether others run its servers."""
+    quota_bytes: int | None
+
+
+Mount = Union[NfsMount, BeegfsMount, CephMount, LustreMount]

@@ -8,6 +8,7 @@ from .absent import Absent
 from .archive import ArchiveCluster, ArchiveServer
 from .beegfs import BeegfsCluster, BeegfsHost
 from .ceph import CephCluster, CephHost
+from .lustre import LustreCluster, LustreHost
 from .minio import MinioCluster, NoMinio
 from .nfs import Export, NfsServer
 from .s3 import S3Client
@@ -21,6 +22,7 @@ class ClustersForHosts(TypedDict):
     minio: MinioCluster | NoMinio
     beegfs: BeegfsCluster | Absent
     ceph: CephCluster | Absent
+    lustre: LustreCluster | Absent
 
 
 class Clusters(ClustersForHosts):
@@ -33,11 +35,18 @@ class SomeClusters(TypedDict, total=False):
     minio: MinioCluster | NoMinio
     beegfs: BeegfsCluster | Absent
     ceph: CephCluster | Absent
+    lustre: LustreCluster | Absent
     archive: ArchiveCluster | Absent
 
 
 def no_clusters() -> Clusters:
-    return {"minio": {"pools": [], "servers": {}}, "beegfs": Absent(), "ceph": Absent(), "archive": Absent()}
+    return {
+        "minio": {"pools": [], "servers": {}},
+        "beegfs": Absent(),
+        "ceph": Absent(),
+        "lustre": Absent(),
+        "archive": Absent(),
+    }
 
 
 class Duties(TypedDict):
@@ -47,6 +56,7 @@ class Duties(TypedDict):
     beegfs: BeegfsHost | None
     ceph: CephHost | None
     archive: ArchiveServer | None
+    lustre: LustreHost | None
     folders: list[Folder]
     exports: list[Export]
     nfs_server: NfsServer | None
@@ -59,6 +69,7 @@ class SomeDuties(TypedDict, total=False):
     beegfs: BeegfsHost | None
     ceph: CephHost | None
     archive: ArchiveServer | None
+    lustre: LustreHost | None
     folders: list[Folder]
     exports: list[Export]
     nfs_server: NfsServer | None
@@ -72,6 +83,7 @@ def no_duties() -> Duties:
         "beegfs": None,
         "ceph": None,
         "archive": None,
+        "lustre": None,
         "folders": [],
         "exports": [],
         "nfs_server": None,

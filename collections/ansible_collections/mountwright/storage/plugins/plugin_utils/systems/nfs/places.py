@@ -2,7 +2,7 @@
 
 from ....module_utils.core.plan.snapshots import TOP
 from ...core.problems import suggest
-from ...core.spellings import format_size
+from ...core.spellings import format_size, is_lustre_source
 from ...ground.paths import SYSTEM_DISK, contains
 from ...ground.shares import Place, ShareCheck
 from ...ground.volumes import Volumes
@@ -13,7 +13,7 @@ _SERVER_SIDE = ("server", "volume", "path", "quota", "owner", "group", "mode")
 
 def place_share(check: ShareCheck, volumes: Volumes) -> Place | None:
     if check.share.stripe is not None:
-        check.refuse("stripe", "only BeeGFS stripes files", "Remove it, or add `type: beegfs`.")
+        check.refuse("stripe", "NFS does not stripe files", "Remove it, or add `type: beegfs`.")
     return _foreign_place(check) if check.given("source") else _own_place(check, volumes)
 
 
@@ -22,6 +22,9 @@ def _foreign_place(check: ShareCheck) -> Place | None:
         if (value := getattr(check.share, key)) is not None:
             check.refuse(key, "with `source`, others run the server", f"Remove `{key}` or `source`.", value)
     if check.share.source is None:
+        return None
+    if is_lustre_source(check.share.source):
+        check.refuse("source", "this is a Lustre source", "Add `type: lustre`.", check.share.source)
         return None
     server, _, path = check.share.source.partition(":")
     return Place(server, path, None)
@@ -47,6 +50,8 @@ def _own_place(check: ShareCheck, volumes: Volumes) -> Place | None:
         return None
     if check.lab.hosts[share.server].volumes[share.volume].beegfs is not None:
         check.refuse("volume", "it is a BeeGFS target", "Use another volume, or `type: beegfs`.", share.volume)
+    if check.lab.hosts[share.server].volumes[share.volume].lustre is not None:
+        check.refuse("volume", "it is a Lustre target", "Use another volume, or `type: lustre`.", share.volume)
     path = share.path or system_disk.default_path(volume["mount"], check.name)
     if not contains(volume["mount"], path):
         check.refuse("path", f"it lies outside volume {share.volume}", f"Start it with {volume['mount']}/.", path)

@@ -1,0 +1,1 @@
+"""Lustre on the controller."""
