@@ -34,6 +34,7 @@ def test_the_reference_lab_keeps_a_client_on_each_network_and_its_raid_level(tmp
 )
 def test_each_storage_system_reaches_a_twin_that_plans(tmp_path, monkeypatch, example, system):
     monkeypatch.setattr(beegfs_packages, "files_for", lambda *_: {"beegfs-tools": tmp_path / "beegfs-tools.deb"})
+    monkeypatch.setattr(beegfs_packages, "dependencies", lambda *_, **__: [])
     blueprint, real, twin = twin_of(labs.ROOT / "inventories" / example, tmp_path)
     servers = {name for name, host in twin.items() if host["is_server"]}
     groups = [group["hosts"] for name, group in blueprint.inventory["children"].items() if name.startswith(system)]

@@ -90,7 +90,9 @@ def rehearse(
     try:
         blueprint = shrink(lab, plan, machines or drills, image or [DEFAULT_IMAGE], client_image=client_image)
         if not blueprint.guests:
-            refuse("rehearse", "there is nothing to rehearse", "Add a server; BeeGFS needs --machines.", as_json)
+            refuse(
+                "rehearse", "there is nothing to rehearse", "Add a server; BeeGFS and Lustre need --machines.", as_json
+            )
         report = _rehearse(blueprint, keep, drills)
     except TwinError as error:
         report = _not_begun(error)

@@ -28,6 +28,27 @@ class Wire(BaseModel):
     mtu: int
 
 
+class Additions(BaseModel):
+    """What makes a virtual machine's image ready for package files that come from outside the distribution."""
+
+    packages: list[str] = []
+    kernel: str | None = None
+    """The package of the one that their modules were built for."""
+    needs_contrib: bool = False
+    files: list[str] = []
+    """On this machine. `script` finds them in /tmp."""
+    script: str = ""
+
+    def joined(self, other: "Additions") -> "Additions":
+        return Additions(
+            packages=self.packages + other.packages,
+            kernel=self.kernel or other.kernel,
+            needs_contrib=self.needs_contrib or other.needs_contrib,
+            files=self.files + other.files,
+            script=self.script + other.script,
+        )
+
+
 class Guest(BaseModel):
     name: str
     image: str
@@ -44,12 +65,11 @@ class Guest(BaseModel):
     """For `existing` volumes: the disk to format and mount, by mount point."""
     users: list[str] = []
     groups: list[str] = []
-    beegfs_packages: list[str] = []
-    """Files on this machine, which its image must be ready for."""
+    additions: Additions = Additions()
     installed: list[str] = []
     """Packages that its image has beside ours, for the services that a scenario tests against."""
     services: dict[str, str] = {}
-    """The text of units that run in it, by name, for what the real lab has outside itself."""
+    """The text of units that run in it, by name, such as for what the real lab has outside itself."""
     has_packages: bool = False
     """A container that starts with the roles' packages installed, for when there are too many to install them in."""
     rdma: bool = False

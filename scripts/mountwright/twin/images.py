@@ -6,6 +6,7 @@ install them with no network. A virtual machine image has them installed, becaus
 
 import fcntl
 import hashlib
+import re
 import shlex
 import shutil
 import tempfile
@@ -18,6 +19,7 @@ import yaml
 
 from mountwright.locations import PROJECT, cache
 from mountwright.twin.architectures import DEBIAN_RELEASES, is_foreign, system_and_architecture
+from mountwright.twin.blueprint import Additions
 from mountwright.twin.tools import TwinError, podman, require, run
 
 DEFAULT_IMAGE = "debian-13"
@@ -62,37 +64,36 @@ def container_image(image: str, say: Say, has_packages: bool = False, installed:
     return name
 
 
-def machine_image(image: str, say: Say, beegfs: Sequence[str] = (), installed: Sequence[str] = ()) -> Path:
-    """A folder with `disk`, `kernel` and `initrd`. Of the `beegfs` packages, the client's is installed and built."""
+def machine_image(image: str, say: Say, additions: Additions, installed: Sequence[str] = ()) -> Path:
+    """A folder with `disk`, `kernel` and `initrd`."""
     require(["fakeroot", "mke2fs"])
     script = (GUEST_FILES / "prepare.sh").read_text() + (GUEST_FILES / "prepare-machine.sh").read_text()
     _, architecture = system_and_architecture(image)
     kernel = f"linux-image-{architecture}" if "ubuntu" not in image else "linux-image-generic"
-    packages = [*_BARE, *_MACHINE, kernel, *role_packages(), *installed]
-    clients = [path for path in beegfs if Path(path).name.startswith("beegfs-client-dkms")]
-    if beegfs:
-        packages += [f"linux-headers-{architecture}", *_dependencies(beegfs)]
-        digests = [hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in clients]
-        script = f"# {digests}\n{(GUEST_FILES / 'build-beegfs.sh').read_text()}{script}"
+    packages = [*_BARE, *_MACHINE, additions.kernel or kernel, *role_packages(), *installed, *additions.packages]
+    script = additions.script + script
+    if digests := [hashlib.sha256(Path(path).read_bytes()).hexdigest() for path in additions.files]:
+        script = f"# {digests}\n{script}"
     folder = cache() / "images" / _fingerprint(image, script, packages)
     with _workshop(folder.name) as scratch:
         if not folder.exists():
             slowly = ", and about 15 minutes under emulation" if is_foreign(image) else ""
             say(f"Building the {image} virtual machine image (first use only{slowly})")
-            archive = _root_archive(image, packages, script, scratch, clients)
+            archive = _root_archive(image, packages, script, scratch, additions)
             run(["fakeroot", "sh", GUEST_FILES / "make-disk.sh", archive, scratch], seconds=BUILD_SECONDS)
             (scratch / "image").rename(folder)
     return folder
 
 
-def _dependencies(files: Sequence[str]) -> list[str]:
+def dependencies(files: Sequence[str], own: str) -> list[str]:
+    """What these package files need of the distribution. The pattern `own` is in the names of the rest."""
     needs = [
         each.split()[0]
         for path in files
         for each in run(["dpkg-deb", "--field", path, "Depends"]).split(",")
         if each.strip()
     ]
-    return sorted({name for name in needs if "beegfs" not in name})
+    return sorted({name for name in needs if not re.search(own, name)})
 
 
 def _fingerprint(image: str, script: str, packages: list[str]) -> str:
@@ -111,10 +112,12 @@ def _workshop(name: str) -> Iterator[Path]:
         yield Path(scratch)
 
 
-def _root_archive(image: str, packages: list[str], script: str, scratch: Path, files: Sequence[str] = ()) -> Path:
+def _root_archive(
+    image: str, packages: list[str], script: str, scratch: Path, additions: Additions | None = None
+) -> Path:
     archive = scratch / "root.tar"
     if system_and_architecture(image)[0] in DEBIAN_RELEASES:
-        _bootstrap_debian(image, packages, script, archive, files)
+        _bootstrap_debian(image, packages, script, archive, additions or Additions())
     else:
         _extend_registry_image(image, packages, script, archive)
     return archive
@@ -125,7 +128,7 @@ def _download_command() -> str:
     return shlex.join(["apt-get", "install", "--yes", "--download-only", "--no-install-recommends", *names])
 
 
-def _bootstrap_debian(image: str, packages: list[str], script: str, archive: Path, files: Sequence[str]) -> None:
+def _bootstrap_debian(image: str, packages: list[str], script: str, archive: Path, additions: Additions) -> None:
     require(["mmdebstrap"])
     system, architecture = system_and_architecture(image)
     if is_foreign(image):
@@ -134,6 +137,7 @@ def _bootstrap_debian(image: str, packages: list[str], script: str, archive: Pat
         [
             "mmdebstrap",
             "--variant=apt",
+            *(["--components=main,contrib"] if additions.needs_contrib else []),
             f"--architectures={architecture}",
             "--skip=cleanup/apt",
             f"--include={','.join(packages)}",
@@ -141,7 +145,7 @@ def _bootstrap_debian(image: str, packages: list[str], script: str, archive: Pat
             f"--essential-hook={_SMALL_INITRAMFS}",
             '--customize-hook=rm -f "$1"/var/cache/apt/archives/*.deb',
             f'--customize-hook=APT_CONFIG="$MMDEBSTRAP_APT_CONFIG" {_download_command()}',
-            *(f"--customize-hook=copy-in {shlex.quote(path)} /tmp" for path in files),
+            *(f"--customize-hook=copy-in {shlex.quote(path)} /tmp" for path in additions.files),
             f'--customize-hook=chroot "$1" sh -c {shlex.quote(script)}',
             *debian_source(system, archive),
         ],

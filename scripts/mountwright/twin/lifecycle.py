@@ -21,7 +21,7 @@ def build_images(blueprint: Blueprint, say: Say) -> None:
     prerequisites.check(blueprint)
     for guest in blueprint.guests:
         if blueprint.machines:
-            machine_image(guest.image, say, guest.beegfs_packages, guest.installed)
+            machine_image(guest.image, say, guest.additions, guest.installed)
         else:
             container_image(guest.image, say, guest.has_packages, guest.installed)
     if any(switch.os == "community" for switch in blueprint.switches):

@@ -59,7 +59,7 @@ def create(folder: Path, guest: Guest) -> str:
 def install(folder: Path, guest: Guest) -> None:
     """Give the guest a new system disk and start it. Its other disks stay as they are."""
     processes.stop(folder, f"guest-{guest.name}")
-    image = machine_image(guest.image, print, guest.beegfs_packages, guest.installed)
+    image = machine_image(guest.image, print, guest.additions, guest.installed)
     disk, size = folder / f"{guest.name}.qcow2", [f"{guest.system_disk_mib}M"] if guest.system_disk_mib else []
     run(["qemu-img", "create", "-q", "-f", "qcow2", "-F", "raw", "-b", image / "disk", disk, *size])
     (folder / f"{guest.name}.sh").write_text(setup_script(folder, guest, _MANAGEMENT_MAC))
@@ -71,7 +71,7 @@ def switch_on(folder: Path, guest: Guest, kernel_options: str = "") -> None:
         if not disk.exists():
             with disk.open("wb") as blank:
                 blank.truncate(guest.disk_mib * 2**20)
-    image = machine_image(guest.image, print, guest.beegfs_packages, guest.installed)
+    image = machine_image(guest.image, print, guest.additions, guest.installed)
     port = (folder / f"{guest.name}.port").read_text()
     if guest.tpm:
         _start_tpm(folder, guest.name)

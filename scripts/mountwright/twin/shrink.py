@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Container, Iterable, Sequence
+from functools import partial
 
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.lab import Plan
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.links import Link
@@ -231,7 +232,14 @@ class _Shrinker:
                 volumes[name] = self._volume(guest, volume)
                 for system in self.systems:
                     volumes[name] |= system.volume_variables(volume)
+        for system in self.systems:
+            volumes |= system.own_volumes(guest.name, partial(self._new_disks, guest))
         return volumes
+
+    def _new_disks(self, guest: Guest, count: int) -> list[str]:
+        serials = [f"twin{next(self.serials)}" for _ in range(count)]
+        guest.disks += serials
+        return [disk_path(serial) for serial in serials]
 
     def _drive(self, guest: Guest, slot: int) -> object:
         if guest.name in self.live_containers:
@@ -244,9 +252,7 @@ class _Shrinker:
         if volume["mount"] == SYSTEM_DISK:
             return {"mount": SYSTEM_DISK, "existing": True}
         count = 1 if volume["raid"] is None else FEWEST_DISKS[volume["raid"]]
-        serials = [f"twin{next(self.serials)}" for _ in range(count + bool(volume["spares"]))]
-        guest.disks += serials
-        paths = [disk_path(serial) for serial in serials]
+        paths = self._new_disks(guest, count + bool(volume["spares"]))
         if volume["existing"]:
             guest.premounted[volume["mount"]] = paths[0]
             return {"mount": volume["mount"], "existing": True}

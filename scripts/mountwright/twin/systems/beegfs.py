@@ -36,7 +36,8 @@ class SmallBeegfs(SmallSystem):
             if is_foreign(guest.image):
                 raise TwinError(f"BeeGFS's module is built only for this machine's architecture, not {guest.image}.")
             add_owners(guest, self.cluster["folders"])
-            guest.beegfs_packages = list(map(str, self.packages.values()))
+            files = list(map(str, self.packages.values()))
+            guest.additions = guest.additions.joined(beegfs_packages.additions(files, guest.image))
             guest.rdma |= own["rdma"]
             guest.memory_mib = _MEMORY_MIB
 

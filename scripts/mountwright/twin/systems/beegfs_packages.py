@@ -14,7 +14,9 @@ from ansible_collections.mountwright.storage.plugins.module_utils.systems.beegfs
 )
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.beegfs.package_files import pick
 from mountwright.locations import cache
-from mountwright.twin.architectures import DEBIAN_RELEASES, NATIVE
+from mountwright.twin.architectures import DEBIAN_RELEASES, NATIVE, system_and_architecture
+from mountwright.twin.blueprint import Additions
+from mountwright.twin.images import GUEST_FILES, dependencies
 from mountwright.twin.tools import TwinError, require, run
 
 _NAMES = [CLIENT, "beegfs-meta", "beegfs-mgmtd", "beegfs-storage", "beegfs-tools"]
@@ -30,6 +32,15 @@ def files_for(cluster: BeegfsCluster, image: str) -> dict[str, Path]:
         return pick(Path(folder), names, cluster["version"], NATIVE)
     except Fault as fault:
         raise TwinError(str(fault)) from None
+
+
+def additions(files: list[str], image: str) -> Additions:
+    """The client's package is installed, and its module built."""
+    return Additions(
+        packages=[f"linux-headers-{system_and_architecture(image)[1]}", *dependencies(files, own="beegfs")],
+        files=[path for path in files if Path(path).name.startswith(CLIENT)],
+        script=(GUEST_FILES / "build-beegfs.sh").read_text(),
+    )
 
 
 def _download(cluster: BeegfsCluster, suite: str, names: list[str]) -> Path:

@@ -1,6 +1,6 @@
 """What `shrink` asks of a storage system. Each answer is by default that of a system that the lab does not have."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -67,6 +67,10 @@ class SmallSystem:
     def drive_slots(self, host: str) -> list[int]:
         """Those of its `lab_drives` that the host keeps."""
         return []
+
+    def own_volumes(self, host: str, new_disks: Callable[[int], list[str]]) -> dict[str, Variables]:
+        """Those of its `lab_volumes` that the system has taken out of the plan's. `new_disks` gives so many paths."""
+        return {}
 
     def drops_volume(self, volume: Volume) -> bool:
         return False
