@@ -44,7 +44,8 @@ def start_job(lab):
 def test_a_first_run_brings_lnet_up_on_the_storage_link_and_then_mounts(fresh):
     changes = fresh.converge(fresh.role)[CLIENT]
     assert changes.index(f"bring LNet up as {ADDRESS}@tcp on eth1") < changes.index(f"mount share campus at {SHARE}")
-    assert read("/etc/modprobe.d/mountwright-lnet.conf").endswith('\noptions lnet networks="tcp(eth1)"\n')
+    options = [line for line in read("/etc/modprobe.d/mountwright-lnet.conf").splitlines() if line[0] != "#"]
+    assert options == ['options lnet networks="tcp(eth1)"', "options ksocklnd skip_mr_route_setup=1"]
     assert fresh.verdicts(Roster([], {})) == {
         ("lustre", "module"): ("ok", f"2.17.0, for Linux {KERNEL}"),
         ("lustre", "network"): ("ok", f"{ADDRESS}@tcp on eth1"),

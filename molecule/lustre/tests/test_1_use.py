@@ -13,6 +13,10 @@ def test_a_file_is_striped_over_two_targets_and_read_on_another_client(twin):
     assert sorted(re.findall(r"l_ost_idx:\s+(\d+)", layout)) == ["0", "1"]
 
 
+def test_lustre_adds_no_routing_rule(twin):
+    assert twin.host("spark-02").check_output("ip rule | cut -d: -f1").split() == ["0", "32766", "32767"]
+
+
 def test_a_lock_holds_on_another_client(twin):
     holder, job = twin.host("spark-02"), "flock /shared/work/lock sh -c 'touch /tmp/held; exec sleep 600'"
     holder.check_output(f"systemd-run --unit=holder setpriv --reuid=4242 --regid=4242 --clear-groups {job}")
