@@ -13,7 +13,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.faults im
 from ansible_collections.mountwright.storage.plugins.module_utils.disks import signatures
 from ansible_collections.mountwright.storage.plugins.module_utils.disks.signatures import Disk
 from ansible_collections.mountwright.storage.plugins.module_utils.shares import quotas
-from ansible_collections.mountwright.storage.plugins.module_utils.systems.lustre import lnet, starter, targets
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.lustre import lnet, starter, targets, zfs
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.lustre.places import ROOT
 from fake_host import failing
 from labs import plan
@@ -115,7 +115,7 @@ class FakeLustreServer:
             "apt-mark hold": lambda *names: self.held.update(names),
             "dpkg-query": self._kernels,
             "zpool list": lambda *_: "".join(f"{name}\t{self.pools[name]['comment']}\n" for name in self.imported),
-            "zpool import": self._import,
+            f"flock --close {zfs.IMPORT_LOCK} zpool import": self._import,
             "zpool status -P": self._status,
             "zfs list": self._list,
             "lctl get_param": self._get,

@@ -60,7 +60,7 @@ def import_pool(pool: Pool) -> None:
         raise Fault(f"This server has {len(comments)} pools named {pool['name']}. Check its disks with `zpool import`.")
     require_own_address(pool, comments[0])
     # Forced, as a reinstalled server has a new host ID. No other host can have this address, and so this pool.
-    execute("zpool", "import", "-f", "-N", "-o", "cachefile=none", *search, pool["name"], seconds=1800)
+    zfs.import_by_force(pool["name"], search)
 
 
 def _pools_on(disk: Disk) -> set[str]:

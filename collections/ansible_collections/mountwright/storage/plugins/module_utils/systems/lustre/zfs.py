@@ -11,6 +11,10 @@ from ...disks.backing import disks_under
 
 # A disk that ZFS cannot open is shown by its GUID, with the path that it had.
 _LEAF = re.compile(r"^\s+(/\S+|\d+)[ \t]+([A-Z]+)(?:[ \t]+(\d\S*) +(\S+) +(\S+))?(?:.* was (/\S+))?", re.MULTILINE)
+IMPORT_LOCK = "/run/mountwright-zpool-import.lock"
+# A search passes over disks that another search has open, and at boot all targets start at once.
+_IMPORT = ("flock", "--close", IMPORT_LOCK, "zpool", "import")
+_IMPORT_SECONDS = 1800
 
 
 @dataclass(frozen=True)
@@ -54,9 +58,13 @@ def imported() -> dict[str, str]:
 
 def importable(search: list[str]) -> list[tuple[str, str]]:
     """The name and comment of each pool that the disks' labels tell of. Nothing is imported."""
-    listing = execute("zpool", "import", *search, seconds=600, check=False).text
+    listing = execute(*_IMPORT, *search, seconds=_IMPORT_SECONDS, check=False).text
     blocks = re.split(r"^\s*pool: ", listing, flags=re.MULTILINE)
     return [(block.split()[0], _field(block, "comment")) for block in blocks[1:]]
+
+
+def import_by_force(pool: str, search: list[str]) -> None:
+    execute(*_IMPORT, "-f", "-N", "-o", "cachefile=none", *search, pool, seconds=_IMPORT_SECONDS)
 
 
 def status(pool: str) -> Status:
