@@ -72,7 +72,7 @@ def test_a_second_metadata_target_is_a_service_of_its_own():
         ({"lab_shares/work/mount": "/mnt"}, "BeeGFS itself is mounted in"),
         ({"lab_beegfs/copies": "/srv/t1/copies"}, "a target holds nothing else"),
         ({"lab_shares/fast/server": "store"}, "spread over all targets"),
-        ({"lab_shares/work/stripe": {"targets": 2}}, "Only BeeGFS stripes"),
+        ({"lab_shares/work/stripe": {"targets": 2}}, "NFS does not stripe files"),
         (
             {
                 "groups/nfs_servers": ["store", "bee-52"],

@@ -5,7 +5,7 @@ import json
 import labs
 from mountwright.report import status as tables
 
-PARTS = ("checks", "links", "mounts", "volumes", "minio", "beegfs", "ceph", "archive", "campus", "notes")
+PARTS = ("checks", "links", "mounts", "volumes", "minio", "beegfs", "ceph", "lustre", "archive", "campus", "notes")
 OFF = {"checks": [{"check": "power", "subject": "desktop", "status": "off", "detail": "no answer"}]}
 
 

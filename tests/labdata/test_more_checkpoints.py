@@ -57,7 +57,7 @@ def under(folder, contents):
 
 def torch_file(state=None):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        archive.writestr("state/data.pkl", pickle.dumps(state))
+        archive.writestr(zipfile.ZipInfo("state/data.pkl"), pickle.dumps(state))  # with no time of day
     return content.getvalue()
 
 

@@ -51,7 +51,7 @@ def latest(capsys):
 
 def torch_file(state=None):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr("archive/data.pkl", pickle.dumps(state, 2))
+        archive.writestr(zipfile.ZipInfo("archive/data.pkl"), pickle.dumps(state, 2))  # with no time of day
     return buffer.getvalue()
 
 

@@ -17,7 +17,8 @@ _SECONDS = 1200
 _DRIVERS = re.compile(
     r"^Inst ((?:linux-(?:image|modules|nvidia)|(?:lib)?nvidia-|cuda-|mlnx-|doca-|\S+-dkms\b)\S*)", re.MULTILINE
 )
-_HARMLESS = re.compile(r"-headers-|^(beegfs-client|(amlfs-)?lustre-client(-modules)?|zfs)-dkms")
+_HARMLESS = re.compile(r"-headers-|^(beegfs-client|(amlfs-)?lustre-client(-modules)?)-dkms")
+_IF_NAMED = {"zfs-dkms"}
 
 
 def missing(names: Sequence[str]) -> list[str]:
@@ -83,7 +84,8 @@ def drivers_in(simulation: str) -> list[str]:
 
 def _spare_drivers(names: list[str]) -> None:
     """--no-upgrade holds only the named packages, and not what they depend on."""
-    if touched := drivers_in(execute(*_INSTALL, "--simulate", "install", *names, seconds=300, check=False).text):
+    simulation = execute(*_INSTALL, "--simulate", "install", *names, seconds=300, check=False).text
+    if touched := [name for name in drivers_in(simulation) if name not in _IF_NAMED.intersection(names)]:
         raise Fault(
             f"Installing {', '.join(names)} would change a kernel or driver: {', '.join(touched)}. "
             "That is left to you: install them by hand, and run again."
