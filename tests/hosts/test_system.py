@@ -99,6 +99,12 @@ def test_a_kernel_or_driver_is_never_brought_in(apt, driver, has_lists):
     assert apt.states == {}
 
 
+def test_zfs_is_built_where_it_is_asked_for_by_name(apt):
+    apt.also_brings = ["zfs-dkms"]
+    packages.converge(Run(), ["zfs-dkms"], True)
+    assert apt.states["zfs-dkms"] == "installed"
+
+
 def test_an_interrupted_install_is_finished_unless_it_is_a_driver(host, apt):
     host.write("/var/lib/dpkg/updates/0001")
     apt.states = {"nvidia-driver": "half-configured"}

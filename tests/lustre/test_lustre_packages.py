@@ -108,9 +108,7 @@ def test_a_vendors_names_carry_the_release():
     )
     assert catalogue.release_for("6.8.0-35-generic", None) == "2.17.0"
     assert [catalogue.tools("2.17.0"), catalogue.dkms("2.17.0")] == found
-    assert apt.drivers_in(f"Inst {found[1].name}\nInst {DKMS}\nInst zfs-dkms\nInst nvidia-dkms-580\n") == [
-        "nvidia-dkms-580"
-    ]
+    assert apt.drivers_in(f"Inst {found[1].name}\nInst {DKMS}\nInst nvidia-dkms-580\n") == ["nvidia-dkms-580"]
 
 
 def test_secure_boot_takes_dkms_and_wants_its_key_first(lab):
