@@ -13,10 +13,12 @@ from ansible_collections.mountwright.storage.plugins.module_utils.systems.lustre
     holdings,
     pools,
     reboot,
+    registry,
     server_checks,
     starter,
 )
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.lustre import precheck
+from fake_host import failing
 from fake_lustre_server import LUSTRE, MIRROR, FakeLustreServer, Killed, planned_with
 
 B, NEW = "/dev/disk/by-id/nvme-b", "/dev/disk/by-id/nvme-new"
@@ -160,6 +162,16 @@ def test_units_alone_bring_the_targets_back_and_check_them_first(built, monkeypa
     with pytest.raises(SystemExit, match="does not list"):
         run("start", "lab-OST0009")
     assert built.running() == []
+
+
+def test_a_log_that_cannot_be_read_is_not_taken_for_one_without_targets(host):
+    """Blank disks could otherwise be formatted in the place of a lost target."""
+    host.answer("lctl --device MGS llog_catlist", "config_log: lab-client\n")
+    host.answer("lctl --device MGS llog_print", failing("OBD_IOC_LLOG_PRINT failed: No such file or directory"))
+    assert registry.targets() == []
+    host.answer("lctl --device MGS llog_print", failing("OBD_IOC_LLOG_PRINT failed: Input/output error"))
+    with pytest.raises(Fault, match=r"did not show its log lab-client: .*Input/output error"):
+        registry.targets()
 
 
 def test_a_reinstalled_server_finds_its_pools_at_their_address_alone(host, built):

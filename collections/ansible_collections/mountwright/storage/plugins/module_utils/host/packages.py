@@ -18,7 +18,7 @@ _DRIVERS = re.compile(
     r"^Inst ((?:linux-(?:image|modules|nvidia)|(?:lib)?nvidia-|cuda-|mlnx-|doca-|\S+-dkms\b)\S*)", re.MULTILINE
 )
 _HARMLESS = re.compile(r"-headers-|^(beegfs-client|(amlfs-)?lustre-client(-modules)?)-dkms")
-_IF_NAMED = {"zfs-dkms"}
+_IF_NAMED = {"zfs-dkms"}  # a Lustre server asks for it; no other package may bring it along
 
 
 def missing(names: Sequence[str]) -> list[str]:
