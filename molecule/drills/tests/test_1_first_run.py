@@ -53,7 +53,7 @@ def test_killed_runs(twin, drill):
     for number, point in enumerate(points):
         tasks.append(kill_a_run(twin, point, also_modules=number % 2))
         if number == 0:
-            drill.verify_names(**{twin.blueprint.guests[0].name: "Run site.yml|Nothing is mounted"})
+            drill.verify_names(**{twin.blueprint.guests[0].name: "[Rr]un site.yml|[Nn]othing is mounted"})
     assert predicted and any(tasks), "No run was interrupted."
     drill.shown.insert(0, f"with seed {SEED}, killed at: {'; '.join(filter(None, tasks))}")
 

@@ -38,8 +38,7 @@ def test_a_client_boots_alone(twin, drill, server, clients, work):
     twin.switch_on(server)
     drill.await_boot(server)
     wait_for(lambda: twin.host(client).run("timeout -s KILL 60 stat -f %s", f"{path}/").succeeded, "the mount")
-    for writer in (each for each in work.writers if each.host == client):
-        writer.start()
+    work.restart_on(client)
     work.require_progress()
     drill.run("verify")
     drill.shown += [f"{client} took logins, and its mounts worked once the server was back", work.audit()]

@@ -35,8 +35,7 @@ def test_a_lost_drive_and_host(twin, drill):
 
     twin.switch_on(host)
     drill.await_boot(host)
-    if writer.host == host:
-        writer.start()
+    work.restart_on(host)
     drill.swap_in_inventory(host, drive["device"], new)
     drill.run("apply", f"--erase={new}")
     wait_for(lambda: held <= objects(), "the healing of the new drive", 1800)

@@ -54,6 +54,13 @@ class Drill:
             raise DrillFailed(f"`{verb}` failed.\n{_reasons(result)}")
         return [each["change"] for each in result["changes"]]
 
+    def await_health(self, seconds: int = 900) -> None:
+        """For services that take minutes to find each other again. Nothing is run but `verify`."""
+        deadline = time.monotonic() + seconds
+        while (result := self.twin.mountwright("verify"))["exit"]:
+            if time.monotonic() > deadline:
+                raise DrillFailed(f"`verify` still fails after {seconds} s.\n{_reasons(result)}")
+
     def await_boot(self, host: str) -> None:
         def has_booted() -> bool:
             return self.twin.host(host).run("systemctl is-system-running").stdout.strip() in ("running", "degraded")

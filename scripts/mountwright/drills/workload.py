@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import time
 import uuid
@@ -12,10 +13,11 @@ from pathlib import Path
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.lab import Plan
 from ansible_collections.mountwright.storage.plugins.module_utils.core.plan.shares import Mount
 from ansible_collections.mountwright.storage.plugins.module_utils.shares.share_probe import identity
-from mountwright.drills.writer import Audit
+from mountwright.drills.writer import ARCHIVE, SOURCES, Audit
 from mountwright.twin.driver import Driver
 
 _PROGRAM = "/opt/writer.py"
+_HOME = "/var/tmp"
 
 
 class DrillFailed(AssertionError):
@@ -45,12 +47,12 @@ class Writer:
 
     @property
     def _ledger(self) -> str:
-        return f"/var/tmp/{self.name}"
+        return f"{_HOME}/{self.name}"
 
     def _as_user(self, *words: str) -> list[str]:
         settings = [f"{key}={value}" for key, value in self.environment.items()]
         become = ["setpriv", f"--reuid={self.user[0]}", f"--regid={self.user[1]}", "--clear-groups"]
-        return [*become, "env", "HOME=/var/tmp", *settings, *words]
+        return [*become, "env", f"HOME={_HOME}", *settings, *words]
 
     def _run(self, *words: str) -> str:
         return str(self.twin.host(self.host).check_output(shlex.join(["timeout", "-s", "KILL", "900", *words])))
@@ -67,8 +69,9 @@ class Writer:
     def notes(self) -> list[str]:
         return list(self.twin.host(self.host).run("cat %s", self._ledger).stdout.splitlines())
 
-    def acknowledged(self) -> int:
-        return sum(note.startswith('["acknowledged"') for note in self.notes())
+    def acknowledged(self) -> set[str]:
+        """The files' names."""
+        return set(re.findall(r'^\["acknowledged", "(\w+)"', "\n".join(self.notes()), re.MULTILINE))
 
     def audit(self) -> Audit:
         self.twin.host(self.host).run("systemctl stop %s", self.name)
@@ -76,6 +79,27 @@ class Writer:
         if self.place.startswith("/") and not found["damaged"]:
             self._run(*self._as_user("rm", "-r", self.place))
         return found
+
+
+class ArchiveWriter(Writer):
+    """It is root, who has the write key on each of the archive's `writers`."""
+
+    def __init__(self, twin: Driver, host: str) -> None:
+        super().__init__(twin, host, f"{ARCHIVE}drills", (0, 0))
+
+    @property
+    def folder(self) -> str:
+        """As the archive names it."""
+        return self.place.removeprefix(ARCHIVE)
+
+    def lost(self) -> set[str]:
+        """Those of its files that the archive lists as lost."""
+        listed = self._run("labdata", "archive", "lost").splitlines()
+        return {name.removeprefix(f"{self.folder}/") for name in listed if name.startswith(f"{self.folder}/")}
+
+    def put_again(self, name: str) -> None:
+        source = f"{_HOME}/{SOURCES}/{self.folder}/{name}"
+        self._run("labdata", "archive", "put", "--public", source, f"{self.place}/{name}")
 
 
 class Workload:
@@ -86,11 +110,17 @@ class Workload:
         self.require_progress()
 
     def require_progress(self, files: int = 3) -> None:
-        for writer, before in [(writer, writer.acknowledged()) for writer in self.writers]:
+        for writer, before in [(writer, len(writer.acknowledged())) for writer in self.writers]:
             try:
-                wait_for(lambda: writer.acknowledged() >= before + files, f"writes to {writer.place}")  # noqa: B023
+                wait_for(lambda: len(writer.acknowledged()) >= before + files, f"writes to {writer.place}")  # noqa: B023
             except DrillFailed as failure:
                 raise DrillFailed(f"{failure} on {writer.host}. Its last note: {writer.notes()[-1:]}") from None
+
+    def restart_on(self, host: str) -> None:
+        """After that host has booted."""
+        for writer in self.writers:
+            if writer.host == host:
+                writer.start()
 
     def audit(self) -> str:
         """What to report, once writing goes on and all is read back from the disks."""

@@ -1,6 +1,6 @@
 """Runs on a twin's host as a user's job would: writes random files, and notes each that was acknowledged.
 
-Usage: writer.py write|audit PLACE LEDGER, where PLACE is a folder or rclone's remote:bucket/folder.
+Usage: writer.py write|audit PLACE LEDGER, where PLACE is a folder, archive:FOLDER or rclone's remote:bucket/folder.
 """
 
 import hashlib
@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from pathlib import Path
@@ -15,6 +16,9 @@ from typing import TypedDict
 
 _FILE_BYTES = 24 * 1024  # more than a jumbo frame
 _MOST_ATTEMPTS = 3600
+ARCHIVE = "archive:"
+SOURCES = "sources"
+"""The folder in the home that keeps what was put into the archive, since a disk that dies there takes its files."""
 
 
 class Audit(TypedDict):
@@ -23,25 +27,37 @@ class Audit(TypedDict):
     errors: int
 
 
-def _rclone(*words: str, data: bytes = b"") -> bytes:
-    command = ["rclone", "--retries=1", "--low-level-retries=2", *words]
+def _run(*command: str, data: bytes = b"") -> bytes:
     done = subprocess.run(command, input=data, capture_output=True, timeout=120, check=False)
     if done.returncode:
         raise OSError(done.stderr.decode(errors="replace")[-300:])
     return done.stdout
 
 
+def _rclone(*words: str, data: bytes = b"") -> bytes:
+    return _run("rclone", "--retries=1", "--low-level-retries=2", *words, data=data)
+
+
 def store(path: str, data: bytes) -> None:
-    if not path.startswith("/"):
+    if path.startswith(ARCHIVE):
+        source = Path.home() / SOURCES / path.removeprefix(ARCHIVE)
+        source.parent.mkdir(parents=True, exist_ok=True)
+        store(str(source), data)
+        _run("labdata", "archive", "put", "--public", str(source), path)
+    elif path.startswith("/"):
+        with open(path, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+    else:
         _rclone("rcat", path, data=data)
-        return
-    with open(path, "wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def fetch(path: str) -> bytes:
+    if path.startswith(ARCHIVE):
+        with tempfile.TemporaryDirectory() as folder:
+            _run("labdata", "archive", "get", path, f"{folder}/file")
+            return fetch(f"{folder}/file")
     if not path.startswith("/"):
         return _rclone("cat", path)
     with open(path, "rb") as file:
