@@ -78,6 +78,10 @@ class Watched:
                     versions.pop()
                 versions.append(content)
 
+    def has_run(self, module):
+        """A sweep of a verb that ended before it reached a host would prove nothing."""
+        return bool(self.leaks(f"/modules/{module}.py"))
+
     def leaks(self, *secrets):
         """Asked afterwards, since the run itself makes some secrets."""
         secrets = secrets or [MARK]

@@ -44,3 +44,43 @@ WITHOUT_HOSTS = [
     "people passwords --yes --output .",
 ]
 """tests/command/test_secret_sweep.py runs these."""
+
+IN_CONTAINERS = ["apply --diff", "verify", "status", "history", "rejoin desk-3 --diff"]
+"""molecule/secrets runs these."""
+
+IN_MACHINES = {
+    "verify": "verify",
+    "usage": "usage",
+    "audit /shared/cohort": "audit_search",
+    "restore home /shared/home/alice/paper --from=backup --replace --diff": "restore",
+    "grow pool --yes --diff": "grow",
+    "move-share home --check --diff": "shares_survey",
+    "people purge bob --grace-days=0 --without-backup --check --diff": "purge",
+    "reboot store --check --diff": "reboot_prepare",
+    "uninstall store spark-01 --check --diff": "uninstall",
+}
+"""molecule/protect runs these, each of which must get as far as that module."""
+
+ELSEWHERE = {
+    "bench": "watch/tests/test_1_bench.py",
+    "discover": "protect/tests/test_5_secrets.py",
+    "notify": "term/tests/test_4_notify.py",
+    "replace-disk": "disks/tests/test_volumes.py",
+    "retire": "secrets/tests/test_sweep.py",
+}
+"""Verbs that need some preparation, and the files in molecule/ that sweep them."""
+
+WITHOUT_SECRETS = ["advise", "compare", "init"]
+"""They read no inventory and reach no host."""
+
+IN_USE = {
+    "secrets/tests/test_sweep.py": [
+        *("lab_password_hashes", "lab_archive_write_key"),
+        *("lab_minio_root_user", "lab_minio_root_password", "lab_minio_secret_keys"),
+    ],
+    "protect/tests/test_5_secrets.py": ["lab_volume_passphrases", "lab_backup_password", "lab_backup_key"],
+    "samba/tests/test_domain.py": ["lab_directory_password", "lab_kerberos_password"],
+    "term/tests/test_4_notify.py": ["lab_smtp_password"],
+    "ceph/tests/test_5_secrets.py": ["lab_ceph_secret_keys"],
+}
+"""The files in molecule/ that seek each secret while a run sends it to a host."""

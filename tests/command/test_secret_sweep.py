@@ -1,8 +1,10 @@
 """The verbs that contact no host, on a lab that has every secret. The scenarios sweep the others."""
 
 import csv
+import json
 
 import pytest
+import typer
 import yaml
 from ansible.parsing.vault import VaultLib, VaultSecret
 
@@ -10,6 +12,7 @@ import labs
 import sweep
 from ansible_collections.mountwright.storage.plugins.plugin_utils.planner.groups import SECRET_VARIABLES
 from leaks import MARK
+from mountwright.cli import app
 from mountwright.inventory import InventoryOptions
 from mountwright.twin.shrink import shrink
 
@@ -44,6 +47,34 @@ def vault(tmp_path):
 
 def test_each_secret_is_planted():
     assert set(SECRET_VARIABLES) <= sweep.planted().keys(), "Add it to tests/sweep.py."
+
+
+def verbs_of(group, start=""):
+    for name, command in group.commands.items():
+        yield from verbs_of(command, f"{name} ") if hasattr(command, "commands") else [start + name]
+
+
+def test_a_scenario_seeks_each_secret_while_it_is_in_use():
+    assert {name for names in sweep.IN_USE.values() for name in names} == set(SECRET_VARIABLES)
+    for path in sweep.IN_USE:
+        assert ".leaks(" in (labs.ROOT / "molecule" / path).read_text()
+
+
+def test_each_verb_is_swept():
+    # `rehearse` is swept below.
+    commands = [*sweep.WITHOUT_HOSTS, *sweep.IN_CONTAINERS, *sweep.IN_MACHINES, *sweep.ELSEWHERE, "rehearse"]
+    verbs = verbs_of(typer.main.get_command(app))
+    left_out = [verb for verb in verbs if not any(f"{each} ".startswith(f"{verb} ") for each in commands)]
+    assert sorted(left_out) == sweep.WITHOUT_SECRETS, "Add it to tests/sweep.py."
+    for verb, path in sweep.ELSEWHERE.items():
+        assert f'Watched("mountwright", "{verb}"' in (labs.ROOT / "molecule" / path).read_text()
+
+
+@pytest.mark.parametrize("command", [*sweep.IN_CONTAINERS, *sweep.IN_MACHINES])
+def test_the_commands_of_scenarios_are_well_formed(mountwright, tmp_path, command):
+    """They get as far as the inventory, so a renamed option does not wait for a twin to be found."""
+    done = mountwright(*command.split(), "--json", "-i", tmp_path / "absent")
+    assert [each["path"] for each in json.loads(done.stdout)["errors"]][:1] == ["inventory"], done
 
 
 @pytest.mark.parametrize("form", ["", "--json"])

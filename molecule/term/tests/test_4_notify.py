@@ -1,5 +1,7 @@
 """One setting, and the administrator learns of a dead disk. Mail server and webhook run on the server's loopback."""
 
+import sweep
+from leaks import MARK, Watched, left_on, play
 from mountwright.locations import PROJECT
 from mountwright.twin.blueprint import disk_path
 
@@ -34,3 +36,13 @@ def test_the_verb_sends_another(twin, store, rows):
     before = store.file(RECEIVED).content_string.count('"receiver":"test"')
     assert ("monitoring", "notifications") in rows(twin.mountwright("notify"), "ok")
     assert store.file(RECEIVED).content_string.count('"receiver":"test"') > before
+
+
+def test_neither_a_webhook_nor_the_relays_password_shows(twin, store):
+    password = sweep.planted()["lab_smtp_password"]
+    twin.edit(lambda lab: lab["vars"].update(lab_monitoring=sweep.MONITORING, lab_smtp_password=password))
+    assert play(twin, "site", "--tags=monitoring", "--limit=store-1", inside=["store-1"]).leaks() == set()
+    assert password in store.file("/etc/mountwright/monitoring/alertmanager.yml").content_string
+    run = Watched("mountwright", "notify", "-i", twin.inventory)
+    assert (run.code, run.leaks()) == (0, set()), run.output
+    assert left_on(twin, "store-1", [MARK]) == set()
