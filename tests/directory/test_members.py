@@ -9,8 +9,9 @@ from ansible_collections.mountwright.storage.plugins.plugin_utils.directory.conn
 from ansible_collections.mountwright.storage.plugins.plugin_utils.directory.members import Members, parts_of
 
 
-def user(name, uid, gid=100):
-    return {f"uid={name},dc=x": {"objectClass": "posixAccount", "uid": name, "uidNumber": uid, "gidNumber": gid}}
+def user(name, uid, gid=100, **more):
+    account = {"objectClass": "posixAccount", "uid": name, "uidNumber": uid, "gidNumber": gid}
+    return {f"uid={name},dc=x": account | more}
 
 
 def group(name, gid, **members):
@@ -43,6 +44,33 @@ def test_listed_nested_and_primary_members_are_found_once_through_a_loop_of_grou
     )
     assert [(each["user"], each["quota_bytes"]) for each in found["people"]] == [("a", 5), ("b", None), ("c", None)]
     assert (found["groups"], "uid=gone" in remarks) == ({"lab": 7}, True)
+
+
+@pytest.mark.parametrize(
+    ("marks", "state"),
+    [
+        ({"nsAccountLock": "TRUE"}, "left"),
+        ({"nsAccountLock": "true"}, "left"),
+        ({"nsAccountLock": "FALSE"}, "active"),
+        ({"pwdAccountLockedTime": "000001010000Z"}, "left"),
+        ({"pwdAccountLockedTime": "20260101120000Z"}, "active"),  # anyone can cause this, with wrong passwords
+        ({"shadowExpire": "1"}, "left"),
+        *(({"shadowExpire": never}, "active") for never in ("-1", "0", "99999")),
+    ],
+)
+def test_a_disabled_account_is_known_by_each_directorys_mark(marks, state):
+    found, _ = read("rfc2307", user("a", 2001, **marks), group("lab", 7, memberUid=["a"]))
+    assert [each["state"] for each in found["people"]] == [state]
+
+
+@pytest.mark.parametrize(
+    ("control", "expires", "state"),
+    [(514, 0, "left"), (512, 132223104000000000, "left"), (512, 0, "active"), (512, 2**63 - 1, "active")],
+)
+def test_an_account_of_active_directory_is_disabled_or_expires(control, expires, state):
+    marks = {"objectClass": "user", "sAMAccountName": "a", "userAccountControl": control, "accountExpires": expires}
+    found, _ = read("ad", user("a", 2001, 7, **marks), group("lab", 7, objectClass="group", sAMAccountName="lab"))
+    assert [each["state"] for each in found["people"]] == [state]
 
 
 def test_members_who_could_harm_another_get_no_folder():

@@ -1,6 +1,7 @@
 """Who is in the lab's groups, in the form that a roster's people have."""
 
 import re
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,13 +11,18 @@ from ldap3.utils.conv import escape_filter_chars
 
 from ...module_utils.core.faults import Fault
 from ...module_utils.core.plan.people import Directory, Person
+from ...module_utils.core.units import DAY
 from ...module_utils.people.directory_config import NESTING
 from ..core.problems import show, some
 from . import sids
 
 _BATCH, _DISABLED = 100, 2
 _ATTRIBUTES = ["objectClass", "cn", "uid", "uidNumber", "gidNumber", "member", "memberUid"]
-_OF_AD = ["sAMAccountName", "objectSid", "primaryGroupID", "userAccountControl"]
+_OF_AD = ["sAMAccountName", "objectSid", "primaryGroupID", "userAccountControl", "accountExpires"]
+_OF_OTHERS = ["nsAccountLock", "pwdAccountLockedTime", "shadowExpire"]
+# OpenLDAP's password policy. Any other time is a lockout, which a stranger can cause by guessing passwords.
+_LOCKED_FOR_GOOD = "000001010000Z"
+_SECONDS_FROM_1601_TO_1970 = 11_644_473_600
 
 
 @dataclass
@@ -52,6 +58,22 @@ def parts_of(dn: str) -> tuple[tuple[str, str], ...]:
     return tuple((key.strip().lower(), plain(value.strip()).lower()) for key, _, value in pairs)
 
 
+def _is_disabled(user: Found) -> bool:
+    """LDAP has no one mark for that, so each kind of server has its own."""
+
+    def number(attribute: str) -> int:
+        return int(user.one(attribute)) if user.one(attribute).isdecimal() else 0
+
+    now = time.time()
+    return (
+        bool(number("userAccountControl") & _DISABLED)
+        or 0 < number("accountExpires") <= (now + _SECONDS_FROM_1601_TO_1970) * 10**7
+        or user.one("nsAccountLock").lower() == "true"
+        or user.one("pwdAccountLockedTime") == _LOCKED_FOR_GOOD
+        or 0 < number("shadowExpire") <= now // DAY
+    )
+
+
 class Members:
     def __init__(self, directory: Directory, search: Search) -> None:
         self.directory, self._search, self.is_ad = directory, search, directory["type"] == "ad"
@@ -60,7 +82,7 @@ class Members:
 
     def _find(self, kind: str, pairs: Iterable[tuple[str, str]]) -> list[Found]:
         terms = [f"({key}={escape_filter_chars(value)})" for key, value in pairs if re.fullmatch(r"[\w-]+", key)]
-        attributes = _ATTRIBUTES + _OF_AD if self.is_ad else _ATTRIBUTES
+        attributes = _ATTRIBUTES + (_OF_AD if self.is_ad else _OF_OTHERS)
         batches = ("".join(terms[start : start + _BATCH]) for start in range(0, len(terms), _BATCH))
         return [each for batch in batches for each in self._search(f"(&(objectClass={kind})(|{batch}))", attributes)]
 
@@ -162,7 +184,7 @@ class Members:
             "gid": gid,
             "name": "",
             "groups": [],
-            "state": "left" if int(user.one("userAccountControl") or 0) & _DISABLED else "active",
+            "state": "left" if _is_disabled(user) else "active",
             "quota_bytes": self.directory["quotas"].get(name),
             "ssh_keys": [],
         }
