@@ -13,7 +13,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.faults im
 from ansible_collections.mountwright.storage.plugins.module_utils.disks import signatures
 from ansible_collections.mountwright.storage.plugins.module_utils.disks.signatures import Disk
 from ansible_collections.mountwright.storage.plugins.module_utils.shares import quotas
-from ansible_collections.mountwright.storage.plugins.module_utils.systems.lustre import lnet, starter, targets, zfs
+from ansible_collections.mountwright.storage.plugins.module_utils.systems.lustre import lnet, starter, targets
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.lustre.places import ROOT
 from fake_host import failing
 from labs import plan
@@ -28,6 +28,7 @@ def _server(address, **volumes):
     return {"lab_links": [{"interface": "eth1", "network": "a", "address": address}], "lab_volumes": volumes}
 
 
+IMPORT_LOCK = "/run/mountwright-zpool-import.lock"
 MIRROR = ["/dev/disk/by-id/nvme-a1", "/dev/disk/by-id/nvme-a2"]
 # The changes that add Lustre to the lab of labs.py.
 LUSTRE = {
@@ -115,7 +116,7 @@ class FakeLustreServer:
             "apt-mark hold": lambda *names: self.held.update(names),
             "dpkg-query": self._kernels,
             "zpool list": lambda *_: "".join(f"{name}\t{self.pools[name]['comment']}\n" for name in self.imported),
-            f"flock --close {zfs.IMPORT_LOCK} zpool import": self._import,
+            f"flock --close {IMPORT_LOCK} zpool import": self._import,
             "zpool status -P": self._status,
             "zfs list": self._list,
             "lctl get_param": self._get,

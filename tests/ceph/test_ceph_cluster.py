@@ -326,6 +326,11 @@ def test_a_host_that_is_being_drained_is_refused_and_others_are_not(lab):
     assert lab.apply(limit=["ceph-1", "ceph-2"]) == []
 
 
+def test_no_user_can_hold_up_cephadm(lab):
+    lab.on("ceph-1")
+    assert Path("/run/mountwright-cephadm.lock").stat().st_mode & 0o077 == 0
+
+
 def test_a_failure_of_cephadm_is_told_without_its_noise(bare):
     errors = (
         "podman: stderr Traceback\npodman: stderr   File x\npodman: stderr No space\nFailed: podman run --rm -v x\n"

@@ -16,10 +16,11 @@ from ansible_collections.mountwright.storage.plugins.module_utils.systems.lustre
     registry,
     server_checks,
     starter,
+    zfs,
 )
 from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.lustre import precheck
 from fake_host import failing
-from fake_lustre_server import LUSTRE, MIRROR, FakeLustreServer, Killed, planned_with
+from fake_lustre_server import IMPORT_LOCK, LUSTRE, MIRROR, FakeLustreServer, Killed, planned_with
 
 B, NEW = "/dev/disk/by-id/nvme-b", "/dev/disk/by-id/nvme-new"
 THIRD = {"oss/lab_volumes/c": {"mount": "/srv/c", "device": NEW, "lustre": {"role": "ost", "index": 2}}}
@@ -241,6 +242,24 @@ def test_a_dead_disk_is_a_fault_until_it_is_replaced(host, built):
     assert host.converge(pools.replace_disk, built.own, NEW, [NEW])[0] == f"erase {NEW}"
     assert rows(built)["pool mw-lab-ost0"] == ("ok", "online, mirror")
     assert not list(reboot.findings(built.plan["hosts"]["spark-01"], built.plan))
+
+
+def test_a_disk_that_zfs_turns_down_is_left_blank(host, built):
+    def partition_and_refuse(*_):
+        built.foreign[NEW] = Disk(NEW, "new", signatures=["gpt"], partitions=["newp1"])
+        return failing("cannot replace: device is too small")
+
+    built.dead.add(MIRROR[1])
+    built.plan = PLANS["disk"]
+    host.answer("zpool replace", partition_and_refuse)
+    with pytest.raises(Fault, match="too small"):
+        pools.replace_disk(Run(), built.own, NEW, [])
+    assert pools.why_not_blank(NEW, []) is None
+
+
+def test_no_user_can_hold_up_an_import(built):
+    zfs.importable(["-d", "/dev"])
+    assert Path(IMPORT_LOCK).stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from ...core.faults import Fault, raise_all
 from ...core.plan.snapshots import is_place
 from ...core.run import Run
 from ...host import packages
+from ...host.locks import lock_file
 from ...host.mount_table import mounts
 from ...net import nfs_sessions
 from ...systems.nfs import exports
@@ -123,7 +124,7 @@ def _turn() -> Iterator[None]:
             return True
         return False
 
-    handle = os.open(exports.DROP_IN.parent, os.O_RDONLY)
+    handle = os.open(lock_file("move"), os.O_RDONLY)
     try:
         if not wait_until(is_ours, _TURN_SECONDS):
             raise Fault("A step of another move is still at work on this server. Run again when it has ended.")

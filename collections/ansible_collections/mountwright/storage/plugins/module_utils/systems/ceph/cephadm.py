@@ -15,6 +15,7 @@ from ...core.commands import execute
 from ...core.faults import Fault
 from ...core.files import OwnedFiles
 from ...core.run import Run
+from ...host.locks import lock_file, lock_path
 
 USER = "mw-cephadm"
 HOME = Path("/var/lib/mountwright-cephadm")
@@ -22,7 +23,7 @@ HOME = Path("/var/lib/mountwright-cephadm")
 _COMMAND = Path("/usr/local/sbin/cephadm")
 _SUDOERS = Path("/etc/sudoers.d/mountwright-cephadm")
 _LOGS = Path("/var/log/ceph")
-_LOCK = Path("/run/mountwright-cephadm.lock")
+_LOCK = "cephadm"
 _SECONDS = 3600
 _NOISE = re.compile(r"(\S+: stderr )?(  |\t|Traceback|$)|.* run --rm ")
 """Tracebacks and containers' command lines, which would crowd out the cause."""
@@ -34,7 +35,7 @@ def program_of(image: str) -> Path:
 
 def call(image: str, *words: str, stdin: str = "") -> None:
     """It goes on when our run is killed, and holds the lock until it ends."""
-    command = ["flock", "--close", str(_LOCK), "python3", str(program_of(image)), "--image", image, *words]
+    command = ["flock", "--close", str(lock_file(_LOCK)), "python3", str(program_of(image)), "--image", image, *words]
     if (done := execute(*command, stdin=stdin, seconds=_SECONDS, check=False)).code:
         lines = [line for line in done.errors.splitlines() if not _NOISE.match(line)]
         said = " ".join(lines[-8:])[-1500:] or done.complaint
@@ -42,8 +43,8 @@ def call(image: str, *words: str, stdin: str = "") -> None:
 
 
 def await_earlier_call() -> None:
-    if _LOCK.exists():
-        execute("flock", str(_LOCK), "true", seconds=_SECONDS)
+    if (lock := lock_path(_LOCK)).exists():
+        execute("flock", str(lock), "true", seconds=_SECONDS)
 
 
 def close_logs(run: Run) -> None:

@@ -166,6 +166,16 @@ def keep_scrubs(run: Run, pool: Pool) -> None:
         run.do(f"start {timer}", partial(systemd.start, timer))
 
 
+def _replace(pool: str, leaving: zfs.Leaf, disk: str) -> None:
+    done = execute("zpool", "replace", pool, leaving.name, disk, seconds=900, check=False)
+    if not done.code:
+        return
+    # ZFS partitions a disk before it judges its size. It was blank a moment ago, so only that is removed.
+    if _outsiders([disk], zfs.status(pool)) and (found := signatures.probe(disk)).contents and not found.busy:
+        signatures.erase(found)
+    raise Fault(f"ZFS did not take {disk} into {pool}: {done.complaint}")
+
+
 def replace_disk(run: Run, pools: list[Pool], disk: str, erase: list[str]) -> None:
     pool = next(pool for pool in pools if disk in members(pool))
     if (name := pool["name"]) not in zfs.imported():
@@ -179,8 +189,7 @@ def replace_disk(run: Run, pools: list[Pool], disk: str, erase: list[str]) -> No
                 f"at a time, and let each finish: see `zpool status {name}`."
             )
         _erase(run, [disk], erase)
-        words = ("zpool", "replace", name, leaving[0].name, disk)
-        run.command(f"replace {leaving[0].path} with {disk} in {name}", *words, seconds=900)
+        run.do(f"replace {leaving[0].path} with {disk} in {name}", partial(_replace, name, leaving[0], disk))
     run.warn(
         f"ZFS copies onto {disk} by itself. Remove no disk until `zpool status {name}` shows that it has finished."
     )

@@ -8,12 +8,10 @@ from pathlib import Path
 
 from ...core.commands import execute
 from ...disks.backing import disks_under
+from ...host.locks import lock_file
 
 # A disk that ZFS cannot open is shown by its GUID, with the path that it had.
 _LEAF = re.compile(r"^\s+(/\S+|\d+)[ \t]+([A-Z]+)(?:[ \t]+(\d\S*) +(\S+) +(\S+))?(?:.* was (/\S+))?", re.MULTILINE)
-IMPORT_LOCK = "/run/mountwright-zpool-import.lock"
-# A search passes over disks that another search has open, and at boot all targets start at once.
-_IMPORT = ("flock", "--close", IMPORT_LOCK, "zpool", "import")
 _IMPORT_SECONDS = 1800
 
 
@@ -56,15 +54,20 @@ def imported() -> dict[str, str]:
     return {name: comment for name, _, comment in (line.partition("\t") for line in lines)}
 
 
+def _import_command() -> list[str]:
+    """A search passes over disks that another search has open, and at boot all targets start at once."""
+    return ["flock", "--close", str(lock_file("zpool-import")), "zpool", "import"]
+
+
 def importable(search: list[str]) -> list[tuple[str, str]]:
     """The name and comment of each pool that the disks' labels tell of. Nothing is imported."""
-    listing = execute(*_IMPORT, *search, seconds=_IMPORT_SECONDS, check=False).text
+    listing = execute(*_import_command(), *search, seconds=_IMPORT_SECONDS, check=False).text
     blocks = re.split(r"^\s*pool: ", listing, flags=re.MULTILINE)
     return [(block.split()[0], _field(block, "comment")) for block in blocks[1:]]
 
 
 def import_by_force(pool: str, search: list[str]) -> None:
-    execute(*_IMPORT, "-f", "-N", "-o", "cachefile=none", *search, pool, seconds=_IMPORT_SECONDS)
+    execute(*_import_command(), "-f", "-N", "-o", "cachefile=none", *search, pool, seconds=_IMPORT_SECONDS)
 
 
 def status(pool: str) -> Status:
