@@ -58,6 +58,8 @@ class Device:
     content: Filesystem | Member | Luks | None = None
     zeroed: bool = True
     broken: bool = False
+    can_discard: bool = True
+    is_discarded: bool = False
 
 
 @dataclass
@@ -84,6 +86,8 @@ class Shelf:
         host.answer("wipefs --no-act --json", self._signatures)
         host.answer("wipefs --all", self._wipe)
         host.answer("lsblk", self._labels)
+        host.answer("mount -o", self._remount)
+        host.answer("blkdiscard", self._discard)
         host.answer("mdadm --create", self._create)
         host.answer("mdadm --assemble", self._assemble)
         host.answer("mdadm --examine", self._examine)
@@ -141,15 +145,19 @@ class Shelf:
         for link in sorted(Path("/etc/systemd/system").glob("*.wants/*")):
             self.host.execute("systemctl", "start", link.name, check=False)
 
-    def mount(self, path, device):
+    def mount(self, path, device, options="rw"):
         number = os.stat(f"/dev/{device.node}").st_rdev
         self.host.mount(
-            path, f"/dev/{device.node}", device.content.kind, device=f"{os.major(number)}:{os.minor(number)}"
+            path, f"/dev/{device.node}", device.content.kind, options, f"{os.major(number)}:{os.minor(number)}"
         )
         point = self.host.machines.filesystem.get_object(path)
         if device.content.folder is None:
             device.content.folder = {}
         point._entries = device.content.folder
+
+    def _remount(self, options, path):
+        number, _, kind, source, _ = self.host.mounts[path]
+        self.host.mount(path, source, kind, {"remount,sync": "rw,sync", "remount,async": "rw"}[options], number)
 
     def unmount(self, path):
         self.host.unmount(path)
@@ -209,6 +217,7 @@ class Shelf:
         node.st_mode = stat.S_IFBLK | 0o660
         node.stat_result.st_rdev = os.makedev(8, device.number)
         self.host.write(f"/sys/class/block/{device.node}/size", "2097152\n")
+        self.host.write(f"/sys/class/block/{device.node}/queue/discard_max_bytes", f"{device.can_discard * 2**31}\n")
 
     def _signatures(self, path):
         content = self.at(path).content
@@ -221,6 +230,10 @@ class Shelf:
     def _wipe(self, path):
         assert not self.is_busy(path)
         self.at(path).content, self.at(path).zeroed = None, True
+
+    def _discard(self, path):
+        assert not self.is_busy(path)
+        self.at(path).is_discarded = True
 
     def _labels(self, *_):
         rows = [{"kname": node, "label": getattr(each.content, "label", None)} for node, each in self.devices.items()]
@@ -315,7 +328,7 @@ class Shelf:
             is_ready = isinstance(content, Filesystem) and device not in stopped
             if is_ready and Path(keys["What"]).name in (content.uuid, content.label):
                 if keys["Where"] not in self.host.mounts:
-                    self.mount(keys["Where"], device)
+                    self.mount(keys["Where"], device, f"rw,{keys['Options']}")
                 return None
         return failing("Dependency failed")
 

@@ -65,6 +65,36 @@ def test_the_filesystem_lies_inside_luks_and_the_passphrase_is_in_no_command_or_
     assert SECRET not in repr(host.ran) + repr(host.state())
 
 
+@each_kind
+def test_plain_data_does_not_outlast_an_erase_for_encryption(host, shelf, name, volume):
+    role(Run(), name, volume | {"encryption": None})
+    shelf.unmount("/srv/pool")
+    host.converge(role, name, volume, erase=disks_of(volume))
+    assert [path for path in (*DISKS, E, F) if shelf.at(path).is_discarded] == disks_of(volume)
+
+
+def test_nor_does_that_of_an_array_which_was_stopped(shelf):
+    role(Run(), "pool", ARRAY | {"encryption": None})
+    shelf.power_off()
+    role(Run(), "pool", ARRAY, erase=DISKS)
+    assert all(shelf.at(path).is_discarded for path in DISKS)
+
+
+def test_a_disk_that_cannot_discard_is_named(host, shelf):
+    disk = shelf.plug(path := "/dev/disk/by-id/ata-G", zeroed=False, can_discard=False)
+    for run in (Run(check_mode=True), Run()):
+        role(run, "pool", DEVICE | {"device": path}, erase=[path])
+        assert f"blkdiscard --zeroout {path}" in " ".join(run.warnings)
+    assert not disk.is_discarded
+
+
+def test_no_disk_is_discarded_that_was_not_named_or_stays_plain(host, shelf):
+    shelf.at(F).zeroed = False
+    role(Run(), "pool", ARRAY)
+    role(Run(), "plain", DEVICE | {"encryption": None, "device": F, "mount": "/srv/plain"}, erase=[F])
+    assert not any(shelf.at(path).is_discarded for path in (*DISKS, F))
+
+
 def test_the_data_begins_at_a_whole_stripe_which_mkfs_is_told(host, shelf):
     role(Run(), "pool", DEVICE | {"chunk_bytes": 2**17, "data_disks": 7})
     offset = shelf.at(E).content.offset

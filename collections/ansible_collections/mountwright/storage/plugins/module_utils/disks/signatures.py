@@ -119,3 +119,13 @@ def erase(disk: Disk) -> None:
         device.seek(-_EDGE, os.SEEK_END)
         device.write(bytes(_EDGE))
         os.fsync(device.fileno())
+
+
+def can_discard(disk: Disk) -> bool:
+    sysfs = Path("/sys/class/block", disk.node).resolve()
+    whole = sysfs.parent if (sysfs / "partition").exists() else sysfs
+    return read(whole / "queue/discard_max_bytes").strip() not in ("", "0")
+
+
+def discard(disk: Disk) -> None:
+    execute("blkdiscard", disk.path, seconds=3600)

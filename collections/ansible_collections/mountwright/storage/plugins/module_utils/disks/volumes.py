@@ -35,7 +35,15 @@ from . import (
 )
 from .luks import WrongSetting
 from .volume_record import Recorded
-from .volume_survey import Survey, is_given_up, keeps_array, keeps_device, needs_format, needs_format_inside
+from .volume_survey import (
+    Survey,
+    is_given_up,
+    keeps_array,
+    keeps_device,
+    needs_format,
+    needs_format_inside,
+    require_blank,
+)
 
 _TITLES = {"xfs": "XFS", "ext4": "ext4"}
 _NOT_MADE_YET = "00000000-0000-0000-0000-000000000000"
@@ -240,7 +248,14 @@ class _Builder:
 
     def _decide_filesystem(self, device: str) -> Callable[[], None]:
         found = signatures.probe(device)
-        return self._format if needs_format(self.survey, found, str(self.array_uuid)) else self._decide_kept(found)
+        if not needs_format(self.survey, found, str(self.array_uuid)):
+            return self._decide_kept(found)
+        if self.survey.is_encrypted and self.survey.wholly_consented and found.signatures == [self.survey.filesystem]:
+            # Plain data is to go, and md passes no discard on to the disks of a parity array.
+            self.survey = survey_of(self.name, self.volume, self.record, self.survey.consent)
+            require_blank(self.survey)
+            return self._build
+        return self._format
 
     def _decide_kept(self, found: signatures.Disk) -> Callable[[], None]:
         """For an array or device that holds this volume."""
@@ -321,12 +336,25 @@ class _Builder:
         for disk in self.survey.disks:
             if disk.contents:
                 self.run.do(f"ERASE {disk.path}, which holds {disk.contents}", partial(signatures.erase, disk))
+            # Also if it looks blank, as after a run that was killed here.
+            if self.survey.is_encrypted and disk.path in self.survey.consent:
+                self._discard(disk)
         if self.volume["disks"]:
             self.starts_array = True
             self.array_uuid = _NOT_MADE_YET if self.run.check_mode else str(uuid.uuid4())
             paths = ", ".join(self.volume["disks"])
             self.run.do(f"create RAID {self.volume['raid']} for volume {self.name} on {paths}", self._create_array)
         self._format()
+
+    def _discard(self, disk: signatures.Disk) -> None:
+        """Encryption hides only what is written from now on."""
+        if signatures.can_discard(disk):
+            self.run.do(f"DISCARD every block of {disk.path}", partial(signatures.discard, disk))
+        else:
+            self.run.warn(
+                f"{disk.path} cannot discard its blocks, so its old data stays readable until it is overwritten. To "
+                f"destroy that, run `blkdiscard --zeroout {disk.path}` before the volume is built. It takes hours."
+            )
 
     def _create_array(self) -> None:
         self._remember(awaits_format=True)
