@@ -55,6 +55,7 @@ def test_a_second_metadata_target_is_a_service_of_its_own():
         ({"bee-52/lab_volumes/a/beegfs/id": 101}, "such as 203"),
         ({"bee-52/lab_volumes/a/beegfs/id": None}, "Set it; 203 is free"),
         ({"bee-52/lab_volumes/a/beegfs/role": "meta"}, "not in beegfs_meta"),
+        ({"bee-52/lab_volumes/a/beegfs/sync": False}, "Only a metadata target"),
         ({"bee-52/lab_volumes": {}}, "has no such target"),
         ({"bee-52/lab_links": []}, "has no link there"),
         ({"spark-02/lab_links/0/network": "b"}, "has no link there"),
@@ -102,3 +103,11 @@ def test_the_example_is_sound():
     shown = command("mountwright", "plan", "-i", ROOT / "inventories/training-cluster")
     assert (shown.returncode, shown.stderr) == (0, "")
     assert all(words in shown.stdout for words in ("184.32 TB", "576,000,000", "work/checkpoints"))
+
+
+@pytest.mark.parametrize(("given", "syncs"), [({}, True), ({"sync": "no"}, False)])
+def test_metadata_is_synced_unless_the_target_says_otherwise(given, syncs):
+    volume = {"mount": "/srv/more", "existing": True, "beegfs": {"role": "meta", "id": 5} | given}
+    hosts = plan(BEEGFS | {"bee-51/lab_volumes/more": volume})["hosts"]
+    assert hosts["bee-51"]["volumes"]["more"]["beegfs"]["sync"] is syncs
+    assert hosts["bee-52"]["volumes"]["a"]["beegfs"]["sync"] is False

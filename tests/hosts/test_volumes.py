@@ -6,7 +6,11 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
-from ansible_collections.mountwright.storage.plugins.module_utils.disks import replacement, superblocks
+from ansible_collections.mountwright.storage.plugins.module_utils.disks import (
+    filesystem_checks,
+    replacement,
+    superblocks,
+)
 from ansible_collections.mountwright.storage.plugins.module_utils.disks.volume_record import PATH as RECORD
 from fake_disks import Filesystem, Shelf, role_volumes
 from labs import DISKS, plan
@@ -91,6 +95,34 @@ def test_a_masked_timer_is_left_and_named(host, shelf):
     Path("/etc/systemd/system/mdcheck_start.timer").symlink_to("/dev/null")
     assert "systemctl unmask mdcheck_start.timer" in " ".join(build(pool()).warnings)
     assert "mdcheck_start.timer" not in host.active
+
+
+def metadata(sync=True, **changes):
+    return device("meta", E, beegfs={"role": "meta", "id": 1, "sync": sync}, **changes)
+
+
+def test_beegfs_metadata_is_written_through_also_after_a_boot(host, shelf):
+    host.converge(role_volumes, metadata() | device("data", F, beegfs={"role": "storage", "id": 1, "sync": False}))
+    shelf.power_off()
+    shelf.boot()
+    assert ["sync" in host.mounts[path][4].split(",") for path in ("/srv/meta", "/srv/data")] == [True, False]
+
+
+def test_a_metadata_target_in_use_is_switched_without_an_unmount(host, shelf):
+    build(metadata(sync=False))
+    Path("/dev/disk/by-uuid").mkdir()
+    Path("/dev/disk/by-uuid", shelf.at(E).content.uuid).symlink_to(E)
+    status, detail = filesystem_checks.filesystem("meta", metadata()["meta"])
+    assert (status, "power cut" in detail) == ("warning", True)
+    assert host.converge(role_volumes, metadata())[-1] == "remount /srv/meta with sync"
+    assert "sync" in host.mounts["/srv/meta"][4].split(",")
+    assert host.converge(role_volumes, metadata(sync=False))[-1] == "remount /srv/meta with async"
+
+
+def test_a_metadata_target_that_others_mount_is_told_what_it_lacks(host, shelf):
+    host.mount("/srv/meta", E, "ext4")
+    assert host.converge(role_volumes, wanted := metadata(existing=True)) == []
+    assert "/etc/fstab" in filesystem_checks.filesystem("meta", wanted["meta"])[1]
 
 
 def test_a_reinstalled_server_finds_its_volume(host, shelf):

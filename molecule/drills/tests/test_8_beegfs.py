@@ -25,7 +25,6 @@ def start_jobs(drill, without=""):
 
 def test_a_power_cut(twin, drill, cluster, manager):
     """A BeeGFS storage host loses power in the middle of writes."""
-    # BeeGFS passes an fsync on to storage targets alone, so a metadata host would lose the names of the last seconds.
     spared = {manager, *(node["host"] for node in cluster["nodes"] if node["role"] == "meta")}
     node = next((each for each in reversed(cluster["nodes"]) if each["host"] not in spared), None)
     if not node:
@@ -40,6 +39,22 @@ def test_a_power_cut(twin, drill, cluster, manager):
     wait_for(lambda: not work.writers or len(chunks() - before) >= 3, f"three files on the targets of {host}")
     twin.pull_the_plug(host)
     drill.verify_names(**{host: GONE, manager: f"on {host} does not answer"})
+    twin.switch_on(host)
+    drill.await_boot(host)
+    work.require_progress()
+    drill.await_health()
+    drill.shown += ["all came back by itself", work.audit()]
+
+
+def test_a_power_cut_of_the_metadata(twin, drill, cluster):
+    """A BeeGFS metadata host loses power in the middle of writes."""
+    host = next(each["host"] for each in cluster["nodes"] if each["role"] == "meta")
+    targets = [volume["beegfs"] for volume in drill.plan["hosts"][host]["volumes"].values() if volume["beegfs"]]
+    if not all(target["sync"] for target in targets if target["role"] == "meta"):
+        pytest.skip("Its target has `sync: false`, and so would lose the newest files.")
+    work = start_jobs(drill, without=host)
+    twin.pull_the_plug(host)
+    drill.verify_names(**{host: GONE})
     twin.switch_on(host)
     drill.await_boot(host)
     work.require_progress()

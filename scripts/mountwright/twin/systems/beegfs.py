@@ -58,7 +58,9 @@ class SmallBeegfs(SmallSystem):
         return bool(volume["beegfs"]) and not self.cluster
 
     def volume_variables(self, volume: Volume) -> Variables:
-        return {"beegfs": volume["beegfs"]}
+        if (target := volume["beegfs"]) and target["role"] == "storage":
+            return {"beegfs": {"role": "storage", "id": target["id"]}}
+        return {"beegfs": target}
 
     def left_out(self) -> list[str]:
         if self.cluster:

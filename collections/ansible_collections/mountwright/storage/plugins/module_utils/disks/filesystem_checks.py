@@ -10,7 +10,7 @@ from ..core.verdicts import Verdict
 from ..host import systemd
 from ..host.mount_table import mounted_at
 from ..host.unit_names import unit_name
-from . import capacity, luks, volume_record
+from . import capacity, filesystems, luks, volume_record
 
 
 def filesystem(name: str, volume: Volume | Drive) -> Verdict:
@@ -28,6 +28,9 @@ def filesystem(name: str, volume: Volume | Drive) -> Verdict:
             return "fault", f"{path} is mounted read-only. See `journalctl -k`."
         if not systemd.is_enabled(unit_name(path, "mount")):
             return "fault", f"{path} would not be mounted after a reboot. Run site.yml."
+    if filesystems.needs_sync(volume) and "sync" not in mount.options:
+        fix = "Add it in /etc/fstab, and remount." if volume["existing"] else "Run site.yml."
+        return "warning", f"{path} lacks the option `sync`, so a power cut would lose BeeGFS's newest files. {fix}"
     return "ok", f"{mount.kind} at {path}, {capacity.shown(capacity.space_of(path).free_bytes)} free"
 
 

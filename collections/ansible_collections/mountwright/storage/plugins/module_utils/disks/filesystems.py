@@ -5,18 +5,26 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..core.files import read
+from ..core.plan.volumes import Drive, Volume
 from . import arrays
 from .volume_survey import Survey
 
-_FOR_BEEGFS = {"meta": [], "storage": ["logbufs=8", "logbsize=256k", "largeio", "swalloc", "allocsize=131072k"]}
+_FOR_BEEGFS_STORAGE = ["logbufs=8", "logbsize=256k", "largeio", "swalloc", "allocsize=131072k"]
 _LARGE_JOURNAL_FROM = 8 * 2**30
 
 
 def mount_options(survey: Survey, stripe_bytes: list[int] | None) -> list[str]:
     stripe = [f"sunit={stripe_bytes[0] // 512}", f"swidth={stripe_bytes[1] // 512}"] if stripe_bytes else []
+    if survey.target_role == "meta":
+        return ["noatime", "sync"] if needs_sync(survey.volume) else ["noatime"]
     if survey.target_role:
-        return ["noatime", *_FOR_BEEGFS[survey.target_role], *stripe]
+        return ["noatime", *_FOR_BEEGFS_STORAGE, *stripe]
     return ["noatime"] if survey.is_drive else ["prjquota", "noatime", *stripe]
+
+
+def needs_sync(volume: Volume | Drive) -> bool:
+    """BeeGFS's metadata service never calls fsync. `dirsync` would miss the attributes that hold all but the name."""
+    return "beegfs" in volume and volume["beegfs"] is not None and volume["beegfs"]["sync"]
 
 
 def stripe_width(survey: Survey, backing: str) -> int:

@@ -90,7 +90,11 @@ def _activate(run: Run, unit: str, volume: BuiltVolume) -> None:
         status, detail = arrays.health(array)
         if status != "ok":
             run.warn(f"Volume {volume['name']}: {detail}")
-    if not mounted_at(volume["mount"]):
+    if mount := mounted_at(volume["mount"]):
+        if volume["filesystem"] == "ext4" and ("sync" in mount.options) != ("sync" in volume["options"]):
+            option = "sync" if "sync" in volume["options"] else "async"
+            run.command(f"remount {mount.path} with {option}", "mount", "-o", f"remount,{option}", mount.path)
+    else:
         run.do(f"mount {volume['mount']}", partial(_mount, unit))
         if not run.check_mode and not mounted_at(volume["mount"]):
             raise Fault(f"{volume['mount']} is not mounted. See `systemctl status {unit}`.")

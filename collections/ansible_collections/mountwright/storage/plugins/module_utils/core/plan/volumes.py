@@ -42,6 +42,8 @@ class Filesystem(TypedDict):
 class VolumeTarget(TypedDict):
     role: TargetRole
     id: int
+    sync: bool
+    """Whether it is mounted with `sync`."""
 
 
 @final

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from ....module_utils.core.plan.beegfs import BeegfsNode, BeegfsTarget
-from ....module_utils.core.plan.volumes import TargetRole, Volume
+from ....module_utils.core.plan.volumes import TargetRole, Volume, VolumeTarget
 from ...core.problems import Problems
 from ...core.reader import Reader
 from ...ground.volumes import Volumes
@@ -80,10 +80,10 @@ def _targets(server: Server, role: TargetRole, volumes: dict[str, Volume]) -> li
 
 
 def as_targets(server: Server, volumes: dict[str, Volume]) -> dict[str, Volume]:
-    return {
-        name: {**volumes[name], "beegfs": {"role": target.role, "id": target.id or 0}}
-        for name, target in server.targets.items()
-    }
+    def planned(target: Target) -> VolumeTarget:
+        return {"role": target.role, "id": target.id or 0, "sync": target.sync and target.role == "meta"}
+
+    return {name: {**volumes[name], "beegfs": planned(target)} for name, target in server.targets.items()}
 
 
 def _check_roles(lab: Lab, servers: Servers, problems: Problems) -> None:
@@ -92,6 +92,9 @@ def _check_roles(lab: Lab, servers: Servers, problems: Problems) -> None:
             if host.name not in lab.group(f"beegfs_{target.role}"):
                 reason, path = f"the host is not in beegfs_{target.role}", f"lab_volumes.{name}.beegfs.role"
                 problems.error(path, reason, "Add it to that group.", found=target.role, host=host.name)
+            if target.role == "storage" and "sync" in target.model_fields_set:
+                reason, path = "only a metadata target has this setting", f"lab_volumes.{name}.beegfs.sync"
+                problems.error(path, reason, "Remove it. A storage target obeys each fsync.", host=host.name)
     for role in _ROLES:
         if not lab.group(f"beegfs_{role}"):
             problems.error(

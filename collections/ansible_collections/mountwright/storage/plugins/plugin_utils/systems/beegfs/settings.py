@@ -83,6 +83,9 @@ class Target(Entry):
     """`meta` gets ext4, and `storage` XFS. The host must be in the group of that role."""
     id: Annotated[int, BeforeValidator(read_id)] | None = None
     """1 to 65535, unique within the role, and fixed for life. A metadata target's service has this ID too."""
+    sync: Flag = True
+    """Whether a metadata target writes each change to its disks before it answers. Without that, files are created
+    faster, and a power cut loses those of the last seconds."""
 
 
 class Stripe(Entry):
