@@ -258,6 +258,18 @@ def test_a_dead_disk_loses_its_own_files_and_no_more(shelves, tmp_path):
     assert (archive("lost").stdout, contents_of(tmp_path / "out")) == ("", files)
 
 
+def test_the_run_that_adds_a_disk_finds_it_read(shelves):
+    shelves.insert_blank(shelves.disks[2])
+    (health,) = Archive.configured().ask("GET", "health")
+    assert health["unread"] == []
+
+
+def test_a_put_that_is_first_to_meet_a_new_disk_does_not_fail(shelves, tmp_path):
+    shelves.insert_blank(shelves.disks[2])
+    archive("lost")  # makes the catalogue look at the disks now, and not in a few seconds
+    assert "Stored: 4" in archive("put", plant(tmp_path / "in", ODD), "set").stdout
+
+
 def test_a_server_that_is_down_is_not_taken_for_lost_and_a_forgotten_disk_can_return(shelves, tmp_path):
     archive("put", source := plant(tmp_path / "in", samples(20, 50)), "set")
     before = archive("list").stdout

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from threading import Lock
+from threading import Event, Lock
 
 from . import protocol
 from .catalogue import Catalogue
 from .protocol import Record, Refusal
 
 _FRESH_SECONDS, _SILENT_SECONDS = 5, 30
+_NEW_DRIVE_SECONDS = 10
 _KEPT_FREE = 2**24  # XFS needs room to change its own records
 _LONGEST_LINK_SECONDS = 30 * 86400
 
@@ -39,6 +40,8 @@ class Head:
         self._unreadable: dict[str, str] = {}
         """Drives that answer, and whose scan has failed."""
         self._surveying, self._indexing, self._placing = Lock(), Lock(), Lock()
+        self.is_awaited = Event()
+        """Set when a request waits for `index` to read a new drive."""
 
     def _ask(self, server: str, verb: str, seconds: float = 300, **query: object) -> Iterator[Record]:
         return protocol.stream(self.servers[server], self._key, "GET", verb, query, seconds=seconds)
@@ -67,14 +70,18 @@ class Head:
             self._last = Survey(drives, [each for each in states if "fault" in each], silent, time.monotonic())
             return self._last
 
+    def _new_drives(self, survey: Survey) -> list[str]:
+        readable = survey.drives.keys() - self._unreadable.keys()
+        new = [row for row in self.catalogue.drives() if not row["indexed"] and row["id"] in readable]
+        return [f"slot {row['slot']} of {row['server']}" for row in new]
+
     def _unread(self, survey: Survey) -> list[str]:
-        known = self.catalogue.drives()
-        unread = [
-            f"slot {row['slot']} of {row['server']}"
-            for row in known
-            if not row["indexed"] and row["id"] in survey.drives.keys() - self._unreadable.keys()
-        ]
-        return unread + sorted(survey.undecided - {row["server"] for row in known})
+        """An empty drive is read in a moment, so waiting for that lets no job fail because a drive was added."""
+        deadline = time.monotonic() + _NEW_DRIVE_SECONDS
+        while (drives := self._new_drives(survey)) and time.monotonic() < deadline:
+            self.is_awaited.set()
+            time.sleep(0.5)
+        return drives + sorted(survey.undecided - {row["server"] for row in self.catalogue.drives()})
 
     def _require_whole_catalogue(self) -> Survey:
         """Otherwise a name would seem free, or a listing complete, when it is not."""

@@ -41,13 +41,14 @@ class Service(ThreadingUnixStreamServer):
     def read_new_drives(self, head: Head) -> None:
         """This is also what fills a new catalogue, after its server was reinstalled."""
         while True:
+            head.is_awaited.clear()
             try:
                 faults = [each["fault"] for each in head.index(everything=False) if "fault" in each]
             except sqlite3.Error as error:
                 faults = [f"The catalogue cannot be written: {error}"]
             for fault in faults:
                 print(fault, file=sys.stderr, flush=True)
-            time.sleep(5 if faults else _INDEX_EVERY_SECONDS)
+            head.is_awaited.wait(5 if faults else _INDEX_EVERY_SECONDS)
 
 
 class _Handler(BaseHTTPRequestHandler):
