@@ -76,7 +76,7 @@
       vars:
         people_part: rest
 
-- name: Logins on clients
+- name: Mounts and logins on clients
   hosts: "{{ groups | default({}) | mountwright.storage.running('clients') }}"
   gather_facts: false
   become: true

@@ -1,5 +1,5 @@
 ---
-- name: NFS hardening
+- name: Storage links and NFS hardening
   hosts: "{{ groups | default({}) | mountwright.storage.running }}"
   gather_facts: false
   become: true

@@ -1,11 +1,13 @@
 """The `mountwright` command: one verb for each job."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated, Any
 
 import typer
+from cryptography.utils import CryptographyDeprecationWarning
 
 import mountwright.inventory  # noqa: F401 - sets up Ansible's importer before any import from the collection
 from mountwright.answers import refuse
@@ -99,4 +101,6 @@ def _overview(
 
 
 def main() -> None:
+    # Ansible's SSH plugin draws one as it is loaded, and there is nothing that a user could do about it.
+    warnings.filterwarnings("ignore", category=CryptographyDeprecationWarning, module=r"ansible\.")
     app()

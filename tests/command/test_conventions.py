@@ -3,12 +3,15 @@
 import json
 import re
 import signal
+import warnings
 
 import pytest
 import typer
+from cryptography.utils import CryptographyDeprecationWarning
 from typer.testing import CliRunner
 
 import labs
+from mountwright import cli
 from mountwright.cli import app
 from mountwright.commands import confirmation, remote
 from mountwright.commands.help_pages import summary_of, verbs_of
@@ -164,3 +167,13 @@ def test_a_terminal_is_shown_the_work_and_asked(monkeypatch, words, runs, verb, 
 def test_one_mistyped_host_among_several_stops_the_run(mountwright, words, runs, verb):
     done = mountwright(*words(verb, "spark-02", "sprak-01", "--json"))
     assert (done.returncode, runs, json.loads(done.stdout)["errors"][0]["path"]) == (2, [], "HOST")
+
+
+def test_what_ansibles_own_libraries_deprecate_is_not_shown(monkeypatch, recwarn):
+    def verb():
+        for module in ("ansible._internal._ssh._ssh_agent", "mountwright.cli"):
+            warnings.warn_explicit(module, CryptographyDeprecationWarning, "file", 1, module)
+
+    monkeypatch.setattr(cli, "app", verb)
+    cli.main()
+    assert [str(each.message) for each in recwarn] == ["mountwright.cli"]

@@ -64,6 +64,10 @@ def test_a_first_run_builds_what_check_mode_foretold_and_a_second_nothing(host, 
         "make an XFS filesystem for volume pool",
     ]
     assert sorted(host.mounts) == ["/srv/drives/1", "/srv/pool", "/srv/ready"]
+    assert [each for each in changes if each.startswith("enable srv-pool")] == [
+        "enable srv-pool.mount",
+        "enable srv-pool.mount for when its device appears",
+    ]
 
 
 @pytest.mark.parametrize("level", [1, 5, 6, 10])

@@ -69,7 +69,8 @@ def _enable(run: Run, unit: str, volume: BuiltVolume, wanted_by: list[str]) -> N
     else:
         systemd.enable(run, unit, _BOOT)
     if run.check_mode and volume["is_new"] and device in wanted_by:
-        run.do(f"enable {unit}", lambda: None)  # a real run has taken the link away before the format
+        # A real run has taken the link away before the format.
+        run.do(f"enable {systemd.wanted_as(unit, device)}", lambda: None)
     else:
         systemd.enable(run, unit, device)
 

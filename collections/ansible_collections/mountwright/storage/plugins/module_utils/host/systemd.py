@@ -66,14 +66,19 @@ def enable(run: Run, unit: str, target: str) -> bool:
         link.parent.mkdir(exist_ok=True)
         link.symlink_to(UNITS / unit)
 
-    run.do(f"enable {unit}", make_link)
+    run.do(f"enable {wanted_as(unit, target)}", make_link)
     return True
+
+
+def wanted_as(unit: str, target: str) -> str:
+    """A volume's mount is wanted by the boot and by its device, and a run's changes must tell the two apart."""
+    return f"{unit} for when its device appears" if target.endswith(".device") else unit
 
 
 def disable(run: Run, unit: str, target: str) -> None:
     link = UNITS / f"{target}.wants" / unit
     if link.is_symlink():
-        run.do(f"disable {unit}", link.unlink)
+        run.do(f"disable {wanted_as(unit, target)}", link.unlink)
 
 
 def start(*units: str, seconds: int = 120, verb: str = "start") -> None:
