@@ -90,7 +90,7 @@ def test_a_file_that_is_written_meanwhile_is_no_failed_proof(server, monkeypatch
     server.write("ada/data", "at rest")
     around_backup(monkeypatch, lambda run: server.write("ada/log", "one two") or run())
     assert server.back_up() == ""
-    assert server.verdicts()["restore"] == ("ok", "0 min ago, with 1 files")
+    assert server.verdicts()["restore"] == ("ok", "0 min ago, with 1 file")
 
 
 def test_damage_at_the_target_fails_the_proof(server):
@@ -204,7 +204,7 @@ def test_the_proof_takes_no_space_that_would_cost_snapshots(server):
     with (server.volume / "filler").open("wb") as filler:
         os.posix_fallocate(filler.fileno(), 0, space.free - space.total // 10 - 4 * 2**20)
     assert server.back_up() == ""
-    assert server.verdicts()["restore"] == ("ok", "0 min ago, with 1 files")
+    assert server.verdicts()["restore"] == ("ok", "0 min ago, with 1 file")
 
 
 def test_a_second_job_changes_nothing(server):

@@ -58,7 +58,7 @@ def server(host):
 
 def test_it_is_set_up_and_removed_and_no_secret_shows(server):
     apply(foretold := Run(check_mode=True))
-    assert f"back up work to {URL}" in server.converge(apply)
+    assert f"set up the backup of work at {URL}" in server.converge(apply)
     assert TIMER in server.active
     assert SECRETS.stat().st_mode & 0o777 == 0o600
     assert "PLANTED" not in str([foretold, server.ran])

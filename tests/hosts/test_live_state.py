@@ -23,7 +23,7 @@ OUR_LINE = "/srv/pool/\\303\\251\\040x\t192.0.2.11(ro,sync,root_squash,mountpoin
     [
         (("4.2", "rdma", 1, True), ["rdma"], ""),
         (("4.2", "rdma", 1, True), ["tcp"], "runs over RDMA+TCP, not RDMA"),
-        (("4.2", "rdma", 4, True), ["rdma"], "1 connections, not 4 (over RDMA, more than one needs Linux 6.9)"),
+        (("4.2", "rdma", 4, True), ["rdma"], "1 connection, not 4 (over RDMA, more than one needs Linux 6.9)"),
         (("4.1", "rdma", 1, True), ["rdma"], "NFS 4.2, not 4.1"),
         (("4.2", "rdma", 1, False), ["rdma"], "lacks ro"),
     ],

@@ -10,6 +10,7 @@ from ..core.plan.backup import BackupHost
 from ..core.system import Sample
 from ..core.units import DAY, HOUR, MINUTE, WEEK
 from ..core.verdicts import Check, Verdict
+from ..core.wording import counted
 from ..host import systemd
 from . import keeping, state
 from .places import SERVICE, TIMER, is_only_declared_append_only, url_of
@@ -88,4 +89,5 @@ def _restore(planned: BackupHost, share: str) -> Verdict:
     if not last:
         return "warning", age
     files = found.get("proven_files")
-    return "ok", f"{_ago(last)}, {f'with {files} files' if files else 'when the share had no files'}"
+    sample = f"with {counted(files, 'file')}" if files else "when the share had no files"
+    return "ok", f"{_ago(last)}, {sample}"

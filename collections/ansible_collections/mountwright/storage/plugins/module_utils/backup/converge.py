@@ -66,7 +66,7 @@ def _open_repositories(run: Run, config: Config, is_changed: bool) -> None:
             with restic.opened(target, config.secrets, share["share"]) as repository:
                 repository.identity()
     for share in new:
-        change = f"back up {share['share']} to {url_of(target, share['share'])}"
+        change = f"set up the backup of {share['share']} at {url_of(target, share['share'])}"
         run.do(change, partial(_begin, run, config, share))
 
 

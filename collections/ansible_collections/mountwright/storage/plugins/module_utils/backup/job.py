@@ -14,6 +14,7 @@ from ..core.faults import Fault, TimedOut
 from ..core.plan.backup import BackedUp
 from ..core.plan.snapshots import TOP
 from ..core.units import DAY
+from ..core.wording import counted
 from ..shares.contents import holds_files
 from ..snapshots.store import RESERVE, Store, Volume
 from . import append_only, audit_log, cephfs, manifest, origin, points, proof, restic, staging, state
@@ -97,9 +98,8 @@ class _Job:
             manifest.store(repository, manifest.describe(share), snapshot, is_complete=not unread)
             audit_log.store(repository, share, snapshot)
         if unread:
-            raise Fault(
-                f"The backup is incomplete. restic could not read {len(unread)} entries, such as {unread[0]!r}."
-            )
+            paths = counted(len(unread), "path")
+            raise Fault(f"The backup is incomplete. restic could not read {paths}, such as {unread[0]!r}.")
         origin.remember(share, repository.url, identity, had_files)
         self._record({"backed_up": started})
         return snapshot, sample
@@ -148,7 +148,7 @@ class _Job:
                 self.repository.attempt("forget", *ids, seconds=_FORGET_SECONDS)
             if left := points.snapshot_ids(self.repository).intersection(ids):
                 raise Fault(
-                    f"{self.repository.url} kept {len(left)} snapshots that it was told to forget. If it is "
+                    f"{self.repository.url} kept {counted(len(left), 'snapshot')} that it was told to forget. If it is "
                     "append-only, set `append_only: true`."
                 )
         self.repository.run("prune", seconds=LONG_SECONDS)

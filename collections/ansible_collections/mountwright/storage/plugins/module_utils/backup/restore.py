@@ -115,10 +115,8 @@ class _Restore:
                 "Free some space, or restore one folder at a time."
             )
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(point["time"]))
-        how = "over" if self.request["replace"] else "beside"
-        change = (
-            f"restore {self.what} of {point['share']} from {point['kind']} {point['id']} of {when}, {how} what is there"
-        )
+        how = "over what is there" if self.request["replace"] else "and overwrite nothing"
+        change = f"restore {self.what} of {point['share']} from {point['kind']} {point['id']} of {when}, {how}"
         self.run.do(change, partial(self._bring_back, source))
 
     def _choose(self, found: Sequence[Source]) -> Source:

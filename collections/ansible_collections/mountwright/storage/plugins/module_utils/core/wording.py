@@ -27,6 +27,10 @@ def some(names: Iterable[str], most: int = 4) -> str:
     return ", ".join(listed[:most]) + rest
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def to_leave(name: str) -> str:
     return f"To leave it unserved, and not erased, run once with --leave-behind {name} (or -e lab_leave_behind={name})."
 

@@ -16,7 +16,7 @@ from ..core.files import read
 from ..core.plan.hosts import HostPlan
 from ..core.plan.people import Directory, Person
 from ..core.verdicts import Check, Verdict
-from ..core.wording import for_some
+from ..core.wording import counted, for_some
 from ..host import systemd
 from .databases import Database
 from .directory_config import AUTHORITY, CONFIG, SERVICE, hides_local_logins, local_logins
@@ -88,7 +88,7 @@ def knows(people: list[Person]) -> Verdict:
         if found.get(user) != uid:
             said = f"gives {user} UID {found[user]}" if user in found else f"does not know {user}"
             return "fault", f"SSSD {said}, who is {uid} in the directory. See /var/log/sssd/."
-    return "ok", f"{len(people)} members"
+    return "ok", counted(len(people), "member")
 
 
 def _accounts(people: list[Person], allows_logins: bool) -> Verdict:

@@ -17,7 +17,7 @@ from ..core.plan.shares import Folder, PerUser
 from ..core.records import Record
 from ..core.run import Run
 from ..core.verdicts import Verdict
-from ..core.wording import do_for_each, for_some
+from ..core.wording import counted, do_for_each, for_some
 from . import quotas
 from .projects import Projects
 
@@ -135,7 +135,8 @@ def check(folder: Folder, people: list[Person]) -> Verdict:
     used, total = sum(each.used_kib for each in found.values() if each) * 1024, settings(folder)["total_bytes"]
     if total and used > total:
         return "fault", f"People use {used / total:.0%} of the share's `quota`. See `mountwright usage`."
-    return "ok", f"{len(found)} folders, {sum(bool(each and each.limit_kib) for each in found.values())} with a quota"
+    limited = sum(bool(each and each.limit_kib) for each in found.values())
+    return "ok", f"{counted(len(found), 'folder')}, {limited} with a quota"
 
 
 def changed_uid(user: str, old: int, new: int) -> str:

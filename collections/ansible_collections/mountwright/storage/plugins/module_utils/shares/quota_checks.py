@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..core.plan.shares import Folder
 from ..core.system import Sample
 from ..core.verdicts import Verdict, worst
-from ..core.wording import for_some
+from ..core.wording import counted, for_some
 from ..disks.capacity import NEARLY_FULL, shown
 from . import counting, folders, inodes, personal_folders, quotas
 
@@ -31,7 +31,7 @@ def people(folder: Folder) -> Verdict:
         return "unchecked", f"{folder['volume']} has no project quotas, so nothing counts what each person uses."
     found = {user: usage for user, usage in personal_folders.usage(folder).items() if usage}
     used, total = sum(each.used_kib for each in found.values()) * 1024, personal_folders.settings(folder)["total_bytes"]
-    verdicts: list[Verdict] = [("ok", f"{shown(used)} in {len(found)} folders, none near its quota")]
+    verdicts: list[Verdict] = [("ok", f"{shown(used)} in {counted(len(found), 'folder')}, none near its quota")]
     if total and used > NEARLY_FULL * total:
         said = f"People use {used / total:.0%} of the `quota` of {folder['share']}. See `mountwright usage`."
         verdicts.append(("fault" if used > total else "warning", said))

@@ -14,6 +14,7 @@ from ...core.faults import Fault
 from ...core.plan.audit import log_of
 from ...core.plan.backup import BackedUp
 from ...core.run import Run
+from ...core.wording import counted
 from ...disks.capacity import shown
 from ...host import packages
 from ...host.mount_table import mounted_at
@@ -97,7 +98,7 @@ def finish(run: Run, route: Route, handed: Handed) -> Handed:
     _count(run, route)
     if differing := copier.differences():
         raise Fault(
-            f"The copy still differs in {len(differing)} places, such as `{differing[0]}`. Something on "
+            f"The copy still differs in {counted(len(differing), 'place')}, such as `{differing[0]}`. Something on "
             f"{route['source']['host']} itself may be writing there. The share stays where it is."
         )
     _bring_audit_log(run, route, copier)

@@ -13,6 +13,7 @@ from ...core.plan.archive import ArchiveServer
 from ...core.plan.hosts import HostPlan
 from ...core.plan.volumes import Drive
 from ...core.verdicts import Check, Verdict, verdict_of
+from ...core.wording import counted
 from ...disks import capacity, filesystem_checks
 from ...host import systemd
 from .places import SERVER_KEYS, SERVER_PROGRAM, SERVER_SETTINGS, WEB, WRITER
@@ -130,5 +131,6 @@ class Server:
             places = ", ".join(f"slot {each['slot']} of {each['server']}" for each in health["lost"][:8])
             return "warning", f"It lists lost files, from {places}. Put them again, or run `labdata archive forget`."
         if health["unread"]:
-            return "warning", f"It has yet to read {len(health['unread'])} drives, and takes no file until then."
+            unread = counted(len(health["unread"]), "drive")
+            return "warning", f"It has yet to read {unread}, and takes no file until then."
         return "ok", f"it knows all {sum('id' in each for each in health['drives'])} working drives"

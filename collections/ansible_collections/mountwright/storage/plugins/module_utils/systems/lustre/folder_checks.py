@@ -10,7 +10,7 @@ from ...core.plan.lustre import LustreFolder
 from ...core.plan.people import Person
 from ...core.system import Roster, Sample
 from ...core.verdicts import STAGED, Check, Verdict, verdict_of, worst
-from ...core.wording import for_some
+from ...core.wording import counted, for_some
 from ...disks import capacity
 from ...shares import personal_folders, quotas, served
 from ...shares.contents import holds_files
@@ -44,7 +44,7 @@ def _folders(folders: list[LustreFolder], people: list[Person]) -> Verdict:
     used = {folder["path"] for folder in folders}
     if unserved := [path for path in served.ever_served(ROOT) if path not in used and holds_files(path)]:
         return "warning", f"{for_some('No share serves', unserved)}. Move it into a share, or delete it."
-    return "ok", f"{len(folders)} folders have their layouts and quotas"
+    return "ok", f"{counted(len(folders), 'folder')}, with layouts and quotas as planned"
 
 
 def usage(folder: LustreFolder) -> dict[str, tuple[int, int]]:

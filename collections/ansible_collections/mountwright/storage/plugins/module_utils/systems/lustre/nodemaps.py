@@ -12,7 +12,7 @@ from ...core.commands import execute
 from ...core.plan.lustre import Grant, LustreFileSystem
 from ...core.run import Run
 from ...core.verdicts import Verdict
-from ...core.wording import for_some
+from ...core.wording import counted, for_some
 from . import parameters, registry
 
 _DEFAULT, _SERVERS = "default", "mw_servers"
@@ -176,7 +176,7 @@ def check(system: LustreFileSystem) -> Verdict:
         said.append(f"{for_some('Nodemaps that Mountwright did not make may admit other hosts:', strangers)}.")
     if said:
         return "warning", " ".join(said[:8])
-    return "ok", f"{len(system['grants'])} clients may mount their shares, and no other host"
+    return "ok", f"{counted(len(system['grants']), 'client')} may mount, as planned, and no other host"
 
 
 def check_copy() -> Verdict:

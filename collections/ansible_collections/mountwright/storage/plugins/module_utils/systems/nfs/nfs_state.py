@@ -13,6 +13,7 @@ from ...core.faults import TimedOut
 from ...core.files import read
 from ...core.options import as_mapping, security_of
 from ...core.plan.shares import NfsMount
+from ...core.wording import counted
 from ...host.mount_table import Mount, mounted_at, mounts, parse_transports
 
 
@@ -32,7 +33,7 @@ def compare(source: str, options: list[str], mount: Mount, transports: list[str]
         found.append(f"it runs over {used.upper()}, not {wanted['proto'].upper()}")
     elif not _has_its_connections(connections, mount, len(transports)):
         hint = " (over RDMA, more than one needs Linux 6.9)" if used == "rdma" and len(transports) == 1 else ""
-        found.append(f"it has {len(transports)} connections, not {connections}{hint}")
+        found.append(f"it has {counted(len(transports), 'connection')}, not {connections}{hint}")
     if (flavour := mount.options.get("sec", "sys")) != security_of(options):
         found.append(f"its security is {flavour}, not {security_of(options)}")
     if lacking := [flag for flag, value in wanted.items() if not value and flag not in mount.options]:
