@@ -94,8 +94,9 @@ def add_to(path, fragment):
 
 def _merged(old, new):
     if isinstance(old, yaml.MappingNode) and isinstance(new, yaml.MappingNode):
-        entries = {key.value: (key, value) for key, value in old.value}
-        for key, value in new.value:
-            entries[key.value] = key, _merged(entries.get(key.value, (key, None))[1], value)
-        new.value = list(entries.values())
+        earlier, given = {key.value: value for key, value in old.value}, {key.value for key, _ in new.value}
+        kept = [(key, value) for key, value in old.value if key.value not in given]
+        entries = kept + [(key, _merged(earlier.get(key.value), value)) for key, value in new.value]
+        places = {name: place for place, name in enumerate(earlier)}
+        new.value = sorted(entries, key=lambda entry: places.get(entry[0].value, len(places)))
     return new
