@@ -47,6 +47,26 @@ def meta_target(number):
     return {"mount": f"/srv/t{number}", "device": device, "beegfs": {"role": "meta", "id": number}}
 
 
+def test_only_a_new_metadata_target_starts_without_sync(fresh):
+    host, has_sync = fresh.on(MANAGER), []
+
+    def remount(options, path):
+        host.mount(path, host.mounts[path][3], "ext4", options.replace("remount", "rw"))
+
+    def note_start(unit):
+        if unit == "beegfs-meta.service":
+            has_sync.append("sync" in host.mounts["/srv/t1"][4].split(","))
+
+    remount("remount,sync", "/srv/t1")
+    host.answer("mount -o", remount)
+    host.answer("sync --file-system", "")
+    host.on_start.append(note_start)
+    fresh.converge(fresh.servers)
+    host.active.remove("beegfs-meta.service")
+    fresh.run(fresh.servers)
+    assert has_sync == [False, True]
+
+
 def test_a_first_run_makes_a_file_system_that_passes_its_checks(fresh):
     fresh.on("bee-52").write("/etc/ufw/ufw.conf", "ENABLED=yes\n")
     fresh.converge(fresh.servers)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TypedDict
 
@@ -125,12 +127,33 @@ def nodes(run: Run, cluster: BeegfsCluster, host: str, own: list[NodeWithFiles],
         for node in own:
             targets.initialise(run, node)
     _write(run, {path: text for each in texts.values() for path, text in each.items()})
-    for unit in texts:
-        _start(run, unit, stopped, staged)
+    for node in own:
+        with nullcontext() if staged or run.check_mode else _quick_first_start(cluster, node):
+            _start(run, f"{node['service']}.service", stopped, staged)
     # The real run takes these notes in a later task, which check mode skips.
     if run.check_mode and not staged:
         for node in own:
             targets.take_note(run, node, file_system="")
+
+
+@contextmanager
+def _quick_first_start(cluster: BeegfsCluster, node: BeegfsNode) -> Iterator[None]:
+    """A new metadata service makes 65,000 folders before it registers. With `sync`, each would wait for the disks."""
+
+    def is_registered() -> bool:
+        return ("meta", node["id"]) in tool.targets(cluster)
+
+    mount = mounted_at(node["targets"][0]["path"]) if node["role"] == "meta" else None
+    if not mount or "sync" not in mount.options or is_registered():
+        yield
+        return
+    execute("mount", "-o", "remount,async", mount.path)
+    try:
+        yield
+        wait_until(is_registered, _START_SECONDS, pause=5)  # a later task says why, if it never does
+    finally:
+        execute("mount", "-o", "remount,sync", mount.path)
+        execute("sync", "--file-system", mount.path, seconds=_START_SECONDS)
 
 
 def _remove_instances(run: Run, files: OwnedFiles, kept: list[str]) -> None:
