@@ -43,6 +43,16 @@ def test_each_storage_system_reaches_a_twin_that_plans(tmp_path, monkeypatch, ex
     assert any(system in note.lower() for note in blueprint.left_out)
 
 
+@pytest.mark.parametrize(("for_drills", "transport"), [(False, "rdma"), (True, "tcp")])
+def test_beegfs_is_drilled_over_tcp(monkeypatch, tmp_path, for_drills, transport):
+    monkeypatch.setattr(beegfs_packages, "files_for", lambda *_: {"beegfs-tools": tmp_path / "beegfs-tools.deb"})
+    monkeypatch.setattr(beegfs_packages, "dependencies", lambda *_, **__: [])
+    real = InventoryOptions([str(labs.ROOT / "inventories/training-cluster")]).plan()
+    blueprint = shrink(real.lab, real.plan, True, ["debian-13"], for_drills=for_drills)
+    assert blueprint.inventory["vars"]["lab_beegfs"]["transport"] == transport
+    assert any("BeeGFS's RDMA" in each for each in blueprint.left_out) is for_drills
+
+
 def test_beegfs_stays_out_of_containers():
     lab, plan, _ = labs.planned(labs.lab(labs.BEEGFS))
     blueprint = shrink(lab, plan, False, ["debian-13"])

@@ -18,6 +18,16 @@ for id in $(pgrep --exact --full /usr/bin/python3); do grep -qa BECOME-SUCCESS /
 """
 
 
+def kill_with_workers(pid):
+    """Each of Ansible's workers starts a session of its own, and would be left waiting for ever."""
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGSTOP)
+    listing = subprocess.run(["pgrep", "--parent", str(pid)], capture_output=True, text=True, timeout=60, check=False)
+    for group in (*map(int, listing.stdout.split()), pid):
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(group, signal.SIGKILL)
+
+
 def kill_a_run(twin, after_seconds, also_modules):
     """The task that it died in; None if it was done before."""
     consent = f"--extra-vars={json.dumps(twin.blueprint.consent)}"
@@ -31,8 +41,7 @@ def kill_a_run(twin, after_seconds, also_modules):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 run.wait(after_seconds)
         finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(run.pid, signal.SIGKILL)
+            kill_with_workers(run.pid)
         for guest in twin.blueprint.guests if also_modules else ():
             twin.host(guest.name).run("sh -c %s", END_OUR_MODULES)
         log.seek(0)

@@ -88,7 +88,8 @@ def rehearse(
     if not all(map(importlib.util.find_spec, ("molecule", "testinfra"))):
         refuse("rehearse", "Molecule is not installed", 'In a clone, run: pip install ".[rehearse]"', as_json)
     try:
-        blueprint = shrink(lab, plan, machines or drills, image or [DEFAULT_IMAGE], client_image=client_image)
+        images = image or [DEFAULT_IMAGE]
+        blueprint = shrink(lab, plan, machines or drills, images, client_image=client_image, for_drills=drills)
         if not blueprint.guests:
             refuse(
                 "rehearse", "there is nothing to rehearse", "Add a server; BeeGFS and Lustre need --machines.", as_json

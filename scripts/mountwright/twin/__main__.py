@@ -36,7 +36,7 @@ def up(
         from mountwright.twin.shrink import shrink
 
         lab, plan = require_plan(InventoryOptions([str(source)]).plan(), as_json=False)
-        blueprint = shrink(lab, plan, machines, images.split(","), switches_only, client_image or None)
+        blueprint = shrink(lab, plan, machines, images.split(","), switches_only, client_image or None, spares)
     for guest in blueprint.guests:
         guest.installed = list(dict.fromkeys([*installed.split(), *guest.installed]))
     if spares:

@@ -32,9 +32,10 @@ def shrink(
     images: Sequence[str],
     switches_only: bool = False,
     client_image: str | None = None,
+    for_drills: bool = False,
 ) -> Blueprint:
     """Guests take `images` in turn. With `switches_only` every host stays in the inventory, and none is started."""
-    blueprint = _Shrinker(Order(lab, plan, machines, images, client_image), switches_only).blueprint()
+    blueprint = _Shrinker(Order(lab, plan, machines, images, client_image, for_drills), switches_only).blueprint()
     if switches_only:
         blueprint.guests, blueprint.inventory["vars"]["lab_staged"] = [], False
     return blueprint

@@ -20,9 +20,12 @@ class SmallBeegfs(SmallSystem):
     def __init__(self, order: Order) -> None:
         super().__init__(order)
         self.cluster: BeegfsCluster | None = None
+        self.drops_rdma = False
         if order.machines and (cluster := self.plan["beegfs"]):
             self.cluster, self.servers = cluster, cluster["servers"]
             self.shares = list(dict.fromkeys(folder["share"] for folder in cluster["folders"]))
+            # Soft-RoCE reads BeeGFS's seven retries as endless, so its services would wait for a dead host for ever.
+            self.drops_rdma = order.for_drills and cluster["transport"] == "rdma"
             self.packages = beegfs_packages.files_for(cluster, order.images[0])
 
     def traits(self, client: HostPlan) -> set[Trait]:
@@ -49,6 +52,8 @@ class SmallBeegfs(SmallSystem):
             return {}
         planned = dict(self.cluster)
         settings = {key: planned[key] for key in Beegfs.model_fields if key not in ("licence", "copies")}
+        if self.drops_rdma:
+            settings |= {"transport": "tcp", "fallback": False}
         return {"lab_beegfs": settings | {"packages": str(self.packages["beegfs-tools"].parent)}}
 
     def host_variables(self, host: str) -> Variables:
@@ -64,5 +69,8 @@ class SmallBeegfs(SmallSystem):
 
     def left_out(self) -> list[str]:
         if self.cluster:
-            return ["BeeGFS's licence, and the build of its module, which the image has"]
+            parts = ["BeeGFS's licence, and the build of its module, which the image has"]
+            if self.drops_rdma:
+                parts.append("BeeGFS's RDMA: the drills use TCP, since Soft-RoCE never gives up on a dead host")
+            return parts
         return ["BeeGFS"] if self.plan["beegfs"] else []

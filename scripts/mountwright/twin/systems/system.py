@@ -27,6 +27,7 @@ class Order:
     images: Sequence[str]
     client_image: str | None = None
     """For guests that serve nothing."""
+    for_drills: bool = False
 
 
 class SmallSystem:
