@@ -24,7 +24,9 @@ def mount_options(survey: Survey, stripe_bytes: list[int] | None) -> list[str]:
 
 def needs_sync(volume: Volume | Drive) -> bool:
     """BeeGFS's metadata service never calls fsync. `dirsync` would miss the attributes that hold all but the name."""
-    return "beegfs" in volume and volume["beegfs"] is not None and volume["beegfs"]["sync"]
+    if "beegfs" in volume and (target := volume["beegfs"]):
+        return target["role"] == "meta" and target.get("sync", True)  # the role's arguments may be written out
+    return False
 
 
 def stripe_width(survey: Survey, backing: str) -> int:
