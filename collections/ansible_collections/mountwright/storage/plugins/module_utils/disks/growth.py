@@ -20,8 +20,9 @@ from ..host.unit_names import unit_name
 from . import array_checks, arrays, capacity, extents, filesystem_checks, filesystems, luks, spares, volume_record
 from .array_growth import ArrayGrowth, Step, data_disks
 from .arrays import Array
+from .mix_ups import aliases
 from .volume_survey import Survey
-from .volumes import aliases, survey_of
+from .volumes import survey_of
 
 
 class Progress(TypedDict):

@@ -16,8 +16,8 @@ from ...core.faults import raise_all
 from ...core.files import replace
 from ...core.plan.ceph import CephCluster
 from ...core.run import Run
+from ...disks.mix_ups import aliases
 from ...disks.signatures import Disk
-from ...disks.volumes import aliases
 from . import admin, cephadm, osd_disks, progress
 from .osd_disks import SeenDisk
 from .overview import KnownOsd, Overview
