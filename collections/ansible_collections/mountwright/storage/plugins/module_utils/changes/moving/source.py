@@ -124,7 +124,7 @@ def _turn() -> Iterator[None]:
             return True
         return False
 
-    handle = os.open(lock_file("move"), os.O_RDONLY)
+    handle = os.open(lock_file("exports"), os.O_RDONLY)
     try:
         if not wait_until(is_ours, _TURN_SECONDS):
             raise Fault("A step of another move is still at work on this server. Run again when it has ended.")
