@@ -157,6 +157,16 @@ def test_writers_that_nobody_can_pause_are_refused(move, monkeypatch):
     assert exports.live_table()
 
 
+def test_a_step_waits_for_one_that_outlived_its_run(move, monkeypatch):
+    move.copy()
+    monkeypatch.setattr(source, "_TURN_SECONDS", 0)
+    with source._turn(), pytest.raises(Fault, match="another move is still at work"):
+        move.take("fence")
+    assert exports.live_table()
+    move.take("fence")
+    assert not exports.live_table()
+
+
 @pytest.mark.parametrize("name", ["log", "late", "run 1/late"])
 def test_a_write_on_the_server_after_the_comparison_keeps_the_share_there(move, name):
     move.copy()
