@@ -61,9 +61,9 @@ def test_only_a_new_metadata_target_starts_without_sync(fresh):
     host.answer("mount -o", remount)
     host.answer("sync --file-system", "")
     host.on_start.append(note_start)
-    fresh.converge(fresh.servers)
+    assert "suspend any `sync` on /srv/t1" in str(fresh.converge(fresh.servers))
     host.active.remove("beegfs-meta.service")
-    fresh.run(fresh.servers)
+    assert "`sync`" not in str(fresh.converge(fresh.servers))
     assert has_sync == [False, True]
 
 

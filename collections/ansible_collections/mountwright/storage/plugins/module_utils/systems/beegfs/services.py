@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TypedDict
 
@@ -128,7 +129,8 @@ def nodes(run: Run, cluster: BeegfsCluster, host: str, own: list[NodeWithFiles],
             targets.initialise(run, node)
     _write(run, {path: text for each in texts.values() for path, text in each.items()})
     for node in own:
-        with nullcontext() if staged or run.check_mode else _quick_first_start(cluster, node):
+        is_new_meta = not staged and node["role"] == "meta" and not _is_registered(cluster, node)
+        with _quick_first_start(run, cluster, node) if is_new_meta else nullcontext():
             _start(run, f"{node['service']}.service", stopped, staged)
     # The real run takes these notes in a later task, which check mode skips.
     if run.check_mode and not staged:
@@ -137,23 +139,31 @@ def nodes(run: Run, cluster: BeegfsCluster, host: str, own: list[NodeWithFiles],
 
 
 @contextmanager
-def _quick_first_start(cluster: BeegfsCluster, node: BeegfsNode) -> Iterator[None]:
+def _quick_first_start(run: Run, cluster: BeegfsCluster, node: BeegfsNode) -> Iterator[None]:
     """A new metadata service makes 65,000 folders before it registers. With `sync`, each would wait for the disks."""
+    path = node["targets"][0]["path"]
+    mount = mounted_at(path)
+    has_sync = mount is not None and "sync" in mount.options
 
-    def is_registered() -> bool:
-        return ("meta", node["id"]) in tool.targets(cluster)
+    def remount(option: str) -> None:
+        if has_sync:
+            execute("mount", "-o", f"remount,{option}", path)
 
-    mount = mounted_at(node["targets"][0]["path"]) if node["role"] == "meta" else None
-    if not mount or "sync" not in mount.options or is_registered():
+    # "Any", since check mode cannot see how a volume is mounted that is yet to be made.
+    run.do(f"suspend any `sync` on {path} until its target has registered", partial(remount, "async"))
+    if run.check_mode or not has_sync:
         yield
         return
-    execute("mount", "-o", "remount,async", mount.path)
     try:
         yield
-        wait_until(is_registered, _START_SECONDS, pause=5)  # a later task says why, if it never does
+        wait_until(partial(_is_registered, cluster, node), _START_SECONDS, pause=5)  # a later task says why not
     finally:
-        execute("mount", "-o", "remount,sync", mount.path)
-        execute("sync", "--file-system", mount.path, seconds=_START_SECONDS)
+        remount("sync")
+        execute("sync", "--file-system", path, seconds=_START_SECONDS)
+
+
+def _is_registered(cluster: BeegfsCluster, node: BeegfsNode) -> bool:
+    return (node["role"], node["id"]) in _registered_if_known(cluster)
 
 
 def _remove_instances(run: Run, files: OwnedFiles, kept: list[str]) -> None:
