@@ -34,7 +34,7 @@ class GrowingShelf(Shelf):
 
     @property
     def array(self):
-        return self.arrays[0]
+        return self.arrays[-1]
 
     def plug(self, path, content=None, gib=1, **state):
         self.set_size(device := super().plug(path, content, **state), gib * GIB)

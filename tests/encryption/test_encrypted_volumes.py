@@ -76,6 +76,8 @@ def test_plain_data_does_not_outlast_an_erase_for_encryption(host, shelf, name, 
 def test_nor_does_that_of_an_array_which_was_stopped(shelf):
     role(Run(), "pool", ARRAY | {"encryption": None})
     shelf.power_off()
+    role(foretold := Run(check_mode=True), "pool", ARRAY, erase=DISKS)
+    assert any(change.startswith(f"ERASE and DISCARD {', '.join(DISKS)}") for change in foretold.changes)
     role(Run(), "pool", ARRAY, erase=DISKS)
     assert all(shelf.at(path).is_discarded for path in DISKS)
 

@@ -236,6 +236,30 @@ def test_a_listed_spare_is_added_and_one_that_is_not_listed_is_left_alone(host, 
     assert "is not in the inventory, and stays" in " ".join(run.warnings)
 
 
+ANEW = pytest.mark.parametrize("change", [ENCRYPTED, {"raid": 6}], ids=["encrypted", "reshaped"])
+
+
+@ANEW
+def test_an_array_that_is_built_anew_takes_its_spare_along(host, shelf, change):
+    site(spares=[S])
+    shelf.unmount("/srv/pool")
+    host.converge(site, erase=[*DISKS, S], spares=[S], **change)
+    assert waiting(shelf) == nodes(shelf, S)
+    assert shelf.at(S).is_discarded == (change is ENCRYPTED)
+
+
+@ANEW
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_it_is_not_built_anew_unless_its_spare_is_named_too(host, shelf, change, is_stopped):
+    site(spares=[S])
+    shelf.power_off() if is_stopped else shelf.unmount("/srv/pool")
+    before = [shelf.at(path).content for path in (*DISKS, S)]
+    with pytest.raises(Fault, match=f"--erase {S}") as refusal:
+        site(erase=DISKS, spares=[S], **change)
+    assert "in use" not in str(refusal.value)
+    assert [shelf.at(path).content for path in (*DISKS, S)] == before
+
+
 def test_a_dead_spare_stops_no_run(shelf):
     site(spares=["/dev/disk/by-id/gone"])
     assert "0 of 1 hot spares" in verify(spares=["/dev/disk/by-id/gone"])[1]

@@ -13,7 +13,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.core.faults im
 from ansible_collections.mountwright.storage.plugins.module_utils.core.files import OwnedFiles
 from ansible_collections.mountwright.storage.plugins.module_utils.core.records import Record
 from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
-from ansible_collections.mountwright.storage.plugins.module_utils.disks import capacity, volume_record, volumes
+from ansible_collections.mountwright.storage.plugins.module_utils.disks import built_volume, capacity, volume_record
 from ansible_collections.mountwright.storage.plugins.module_utils.host import machine
 from ansible_collections.mountwright.storage.plugins.module_utils.net import lldp
 from ansible_collections.mountwright.storage.plugins.module_utils.people import login_checks
@@ -69,7 +69,7 @@ class Server:
     def _array(self):
         pool = self.plan["volumes"]["pool"]
         values = {"uuid": "u", "level": "raid5", "raid_disks": 4, "array_state": "clean", "degraded": 0}
-        values |= volumes.tuning(pool, machine.processors(), os.sysconf("SC_PHYS_PAGES"))
+        values |= built_volume.tuning(pool, machine.processors(), os.sysconf("SC_PHYS_PAGES"))
         values |= {f"dev-{Path(disk).name}/state": "in_sync" for disk in pool["disks"]}
         for name, value in values.items():
             self.host.write(f"{MD}/{name}", f"{value} (local)\n" if name == "sync_speed_max" else f"{value}\n")

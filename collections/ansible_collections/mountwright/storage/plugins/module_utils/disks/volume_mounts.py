@@ -14,7 +14,7 @@ from ..host import systemd
 from ..host.mount_table import mounted_at
 from ..host.unit_names import unit_name
 from . import arrays, late_mounts, scrubs
-from .volumes import BuiltVolume
+from .built_volume import BuiltVolume
 
 _BOOT = "local-fs.target"
 _RULES = Path("/etc/udev/rules.d/99-mountwright-md.rules")

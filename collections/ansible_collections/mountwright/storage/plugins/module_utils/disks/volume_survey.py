@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..core.faults import Fault, raise_all
 from ..core.plan.volumes import Drive, TargetRole, Volume
@@ -115,6 +115,18 @@ class Survey:
         has_all = all(disk.node in array.members for disk in self.disks)
         return has_all and (array.size < len(self.disks) or leaves_some)
 
+    def to_clear(self) -> list[Disk]:
+        """For a new array: its disks, and the spares that were named for erasing."""
+        return [*self.disks, *(disk for disk in self.spares if disk.present and disk.path in self.consent)]
+
+    def emptied(self) -> Survey:
+        """As it is once its disks have been erased."""
+
+        def blank(disks: list[Disk]) -> list[Disk]:
+            return [Disk(disk.path, disk.node, disk.unreadable, zeroed=True) for disk in disks]
+
+        return replace(self, disks=blank(self.disks), spares=blank(self.spares), arrays=[], stand_ins=[])
+
     def arrays_to_stop(self) -> list[Array]:
         holders = {holder for disk in self.disks for holder in disk.holders}
         return [array for array in self.arrays if array.node in holders]
@@ -169,7 +181,13 @@ def _changed_shape(survey: Survey, members: list[Disk], shape: tuple[str, int] |
 
 def require_blank(survey: Survey) -> None:
     """Every disk is there, free, and either blank or named for erasing."""
-    raise_all(filter(None, (_objection(survey, disk) for disk in survey.disks)))
+    raise_all(
+        f"{disk.path} is a hot spare of the array that volume {survey.name} has now. To destroy that array, add "
+        f"--erase {disk.path} (or -e lab_erase={disk.path})."
+        for disk in survey.spares
+        if disk in survey.members() and disk.path not in survey.consent
+    )
+    raise_all(filter(None, (_objection(survey, disk) for disk in survey.to_clear())))
     if survey.recorded and not survey.recorded.get("awaits_format") and not survey.wholly_consented:
         if survey.is_drive:
             raise Fault(

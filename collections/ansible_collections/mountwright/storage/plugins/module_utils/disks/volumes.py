@@ -6,12 +6,10 @@ import os
 import uuid
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
-from typing import TypedDict
 
 from ..core.commands import execute, installed
 from ..core.faults import Fault, raise_all
 from ..core.files import OwnedFiles
-from ..core.plan.encryption import Encryption
 from ..core.plan.volumes import Drive, Filesystem, Volume
 from ..core.records import Record
 from ..core.run import Run
@@ -33,6 +31,7 @@ from . import (
     superblocks,
     volume_record,
 )
+from .built_volume import BuiltVolume, tuning
 from .luks import WrongSetting
 from .volume_record import Recorded
 from .volume_survey import (
@@ -47,34 +46,6 @@ from .volume_survey import (
 
 _TITLES = {"xfs": "XFS", "ext4": "ext4"}
 _NOT_MADE_YET = "00000000-0000-0000-0000-000000000000"
-# In KiB/s, and beyond any disk. md's own cap is 200,000. A rebuild still gives way to people's reads and writes.
-_UNCAPPED = 20_000_000
-
-
-class BuiltVolume(TypedDict):
-    """What the role's templates and `volume_mounts` need to know."""
-
-    name: str
-    mount: str
-    unit_stem: str
-    """Its mount unit's name without the suffix."""
-    fs_uuid: str
-    filesystem: str
-    options: list[str]
-    label: str | None
-    array_uuid: str | None
-    mdadm_uuid: str | None
-    expendable: bool
-    left_out: bool
-    is_new: bool
-    starts_array: bool
-    graid: bool
-    tuning: dict[str, int]
-    is_redundant: bool
-    encryption: Encryption | None
-    luks_uuid: str | None
-    luks_device: str | None
-    """None while there is no header to read, as in check mode before it is made or its array runs."""
 
 
 def converge(
@@ -259,9 +230,13 @@ class _Builder:
             self.run.do(f"assemble the existing array of volume {self.name}", action)
         if not self.run.check_mode:
             self._decide_filesystem(self._device())()
+        elif self.survey.wholly_consented and self.survey.is_encrypted:
+            named = ", ".join(disk.path for disk in self.survey.to_clear())
+            unless = "unless its array turns out to be encrypted already"
+            self.run.do(f"ERASE and DISCARD {named}, and build volume {self.name} anew, {unless}", self._build)
         elif self.survey.wholly_consented or self.survey.recorded.get("awaits_format"):
             self.run.do(
-                f"FORMAT volume {self.name}, unless its array turns out to hold a filesystem", self._make_filesystem
+                f"FORMAT volume {self.name}, unless its array turns out to hold its filesystem", self._make_filesystem
             )
 
     def _adopt(self, found: signatures.Disk) -> None:
@@ -281,13 +256,14 @@ class _Builder:
         self._begin_anew()
         for array in self.survey.arrays_to_stop():
             self.run.do(f"stop {array.device}", partial(arrays.stop, array))
-        for disk in self.survey.disks:
+        for disk in self.survey.to_clear():
             if disk.contents:
                 self.run.do(f"ERASE {disk.path}, which holds {disk.contents}", partial(signatures.erase, disk))
             # Also if it looks blank, as after a run that was killed here.
             if self.survey.is_encrypted and disk.path in self.survey.consent:
                 self._discard(disk)
         if self.volume["disks"]:
+            self.survey = self.survey.emptied()
             self.starts_array = True
             self.array_uuid = _NOT_MADE_YET if self.run.check_mode else str(uuid.uuid4())
             paths = ", ".join(self.volume["disks"])
@@ -391,17 +367,3 @@ class _Builder:
             "luks_uuid": self.luks_uuid,
             "luks_device": self.luks_device,
         }
-
-
-def tuning(volume: Filesystem, processor_count: int, memory_pages: int) -> dict[str, int]:
-    # For rebuilds, first syncs and scrubs alike. RAID 0 has none of them.
-    speed = {"sync_speed_max": _UNCAPPED} if volume["raid"] else {}
-    if volume["raid"] not in (5, 6):
-        return speed
-    affordable = memory_pages // 20 // len(volume["disks"])
-    return {
-        **speed,
-        "group_thread_cnt": min(volume["threads"], processor_count),
-        # In steps of 256, so that a few pages more or less after a reboot change nothing.
-        "stripe_cache_size": min(volume["stripe_cache"], max(affordable // 256 * 256, 256)),
-    }

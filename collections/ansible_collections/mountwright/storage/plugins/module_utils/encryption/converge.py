@@ -11,7 +11,7 @@ from ..core.faults import Fault, raise_all
 from ..core.files import Opaque, OwnedFiles, keep_opaque
 from ..core.run import Run
 from ..disks import luks
-from ..disks.volumes import BuiltVolume
+from ..disks.built_volume import BuiltVolume
 from ..host import systemd
 from ..host.own_units import OwnUnit
 from . import bindings, headers, unlock

@@ -15,8 +15,8 @@ from ..core.plan.volumes import Drive, Volume
 from ..core.verdicts import Check, Verdict, worst
 from ..disks import array_checks, arrays, capacity, extents, graid, luks, scrub_checks, smart, volume_record
 from ..disks.backing import disks_under
+from ..disks.built_volume import tuning
 from ..disks.filesystem_checks import filesystem, if_mounted
-from ..disks.volumes import tuning
 from ..host.machine import processors
 from ..host.mount_table import mounted_at
 from ..shares import unserved
