@@ -14,6 +14,7 @@ from ansible_collections.mountwright.storage.plugins.module_utils.systems.beegfs
     checks,
     database,
     packages,
+    services,
     targets,
 )
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.beegfs.entry import SYSTEM
@@ -65,6 +66,11 @@ def test_only_a_new_metadata_target_starts_without_sync(fresh):
     host.active.remove("beegfs-meta.service")
     assert "`sync`" not in str(fresh.converge(fresh.servers))
     assert has_sync == [False, True]
+
+
+def test_a_failed_query_does_not_take_sync_from_a_target_in_use(lab, monkeypatch):
+    monkeypatch.setattr(services, "_registered_if_known", lambda cluster: {})  # what it gives when a query fails
+    assert "`sync`" not in str(lab.run(lab.servers))
 
 
 def test_a_first_run_makes_a_file_system_that_passes_its_checks(fresh):

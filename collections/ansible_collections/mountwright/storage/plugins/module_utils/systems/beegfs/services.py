@@ -117,8 +117,10 @@ def management(run: Run, cluster: BeegfsCluster, files: ManagementFiles, sealed:
 def nodes(run: Run, cluster: BeegfsCluster, host: str, own: list[NodeWithFiles], sealed: str, staged: bool) -> None:
     if host != cluster["management"]["host"]:
         credentials.write(run, credentials.outdated(run, cluster, host, sealed))
+    known: dict[tool.Key, tool.Target] = {}
     if not staged:
-        _require_fit(run, cluster, own)
+        known = _registered_if_known(cluster) if run.check_mode else _await_management(cluster)
+        _require_fit(run, cluster, own, known)
         _open_ports(run, cluster, host)
     files = OwnedFiles(run, "beegfs_server")
     texts = {f"{node['service']}.service": _texts(cluster, node, staged) for node in own}
@@ -129,7 +131,7 @@ def nodes(run: Run, cluster: BeegfsCluster, host: str, own: list[NodeWithFiles],
             targets.initialise(run, node)
     _write(run, {path: text for each in texts.values() for path, text in each.items()})
     for node in own:
-        is_new_meta = not staged and node["role"] == "meta" and not _is_registered(cluster, node)
+        is_new_meta = not staged and node["role"] == "meta" and ("meta", node["id"]) not in known
         with _quick_first_start(run, cluster, node) if is_new_meta else nullcontext():
             _start(run, f"{node['service']}.service", stopped, staged)
     # The real run takes these notes in a later task, which check mode skips.
@@ -183,8 +185,9 @@ def _registered_if_known(cluster: BeegfsCluster) -> dict[tool.Key, tool.Target]:
         return {}
 
 
-def _require_fit(run: Run, cluster: BeegfsCluster, own: list[NodeWithFiles]) -> None:
-    known = _registered_if_known(cluster) if run.check_mode else _await_management(cluster)
+def _require_fit(
+    run: Run, cluster: BeegfsCluster, own: list[NodeWithFiles], known: dict[tool.Key, tool.Target]
+) -> None:
     unseen = [target["path"] for node in own for target in node["targets"] if not mounted_at(target["path"])]
     raise_all(objection for node in own for objection in targets.against_registry(node, known, unseen))
     planned = {(node["role"], node["id"]) for node in cluster["nodes"]}
