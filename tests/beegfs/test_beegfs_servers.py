@@ -14,7 +14,6 @@ from ansible_collections.mountwright.storage.plugins.module_utils.systems.beegfs
     checks,
     database,
     packages,
-    services,
     targets,
 )
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.beegfs.entry import SYSTEM
@@ -46,31 +45,6 @@ def verdicts(lab, host=MANAGER):
 def meta_target(number):
     device = f"/dev/disk/by-id/nvme-meta-{number}"
     return {"mount": f"/srv/t{number}", "device": device, "beegfs": {"role": "meta", "id": number}}
-
-
-def test_only_a_new_metadata_target_starts_without_sync(fresh):
-    host, has_sync = fresh.on(MANAGER), []
-
-    def remount(options, path):
-        host.mount(path, host.mounts[path][3], "ext4", options.replace("remount", "rw"))
-
-    def note_start(unit):
-        if unit == "beegfs-meta.service":
-            has_sync.append("sync" in host.mounts["/srv/t1"][4].split(","))
-
-    remount("remount,sync", "/srv/t1")
-    host.answer("mount -o", remount)
-    host.answer("sync --file-system", "")
-    host.on_start.append(note_start)
-    assert "suspend any `sync` on /srv/t1" in str(fresh.converge(fresh.servers))
-    host.active.remove("beegfs-meta.service")
-    assert "`sync`" not in str(fresh.converge(fresh.servers))
-    assert has_sync == [False, True]
-
-
-def test_a_failed_query_does_not_take_sync_from_a_target_in_use(lab, monkeypatch):
-    monkeypatch.setattr(services, "_registered_if_known", lambda cluster: {})  # what it gives when a query fails
-    assert "`sync`" not in str(lab.run(lab.servers))
 
 
 def test_a_first_run_makes_a_file_system_that_passes_its_checks(fresh):

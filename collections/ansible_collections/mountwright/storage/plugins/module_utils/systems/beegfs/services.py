@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from functools import partial
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TypedDict
 
@@ -17,7 +15,7 @@ from ...core.run import Run
 from ...host import firewall, systemd
 from ...host.mount_table import mounted_at
 from ...net import rdma
-from . import configs, credentials, database, targets, tool
+from . import configs, credentials, database, first_start, targets, tool
 from .places import CONFIGS, DATABASE, GRPC_PORT, MANAGEMENT_PORT, PROGRAMS, nodes_on
 
 MANAGEMENT = "beegfs-mgmtd.service"
@@ -119,7 +117,8 @@ def nodes(run: Run, cluster: BeegfsCluster, host: str, own: list[NodeWithFiles],
         credentials.write(run, credentials.outdated(run, cluster, host, sealed))
     known: dict[tool.Key, tool.Target] = {}
     if not staged:
-        known = _registered_if_known(cluster) if run.check_mode else _await_management(cluster)
+        first_start.mend_after_a_kill(run, own)
+        known = tool.targets_if_known(cluster) if run.check_mode else _await_management(cluster)
         _require_fit(run, cluster, own, known)
         _open_ports(run, cluster, host)
     files = OwnedFiles(run, "beegfs_server")
@@ -132,40 +131,12 @@ def nodes(run: Run, cluster: BeegfsCluster, host: str, own: list[NodeWithFiles],
     _write(run, {path: text for each in texts.values() for path, text in each.items()})
     for node in own:
         is_new_meta = not staged and node["role"] == "meta" and ("meta", node["id"]) not in known
-        with _quick_first_start(run, cluster, node) if is_new_meta else nullcontext():
+        with first_start.without_sync(run, cluster, node, _START_SECONDS) if is_new_meta else nullcontext():
             _start(run, f"{node['service']}.service", stopped, staged)
     # The real run takes these notes in a later task, which check mode skips.
     if run.check_mode and not staged:
         for node in own:
             targets.take_note(run, node, file_system="")
-
-
-@contextmanager
-def _quick_first_start(run: Run, cluster: BeegfsCluster, node: BeegfsNode) -> Iterator[None]:
-    """A new metadata service makes 65,000 folders before it registers. With `sync`, each would wait for the disks."""
-    path = node["targets"][0]["path"]
-    mount = mounted_at(path)
-    has_sync = mount is not None and "sync" in mount.options
-
-    def remount(option: str) -> None:
-        if has_sync:
-            execute("mount", "-o", f"remount,{option}", path)
-
-    # "Any", since check mode cannot see how a volume is mounted that is yet to be made.
-    run.do(f"suspend any `sync` on {path} until its target has registered", partial(remount, "async"))
-    if run.check_mode or not has_sync:
-        yield
-        return
-    try:
-        yield
-        wait_until(partial(_is_registered, cluster, node), _START_SECONDS, pause=5)  # a later task says why not
-    finally:
-        remount("sync")
-        execute("sync", "--file-system", path, seconds=_START_SECONDS)
-
-
-def _is_registered(cluster: BeegfsCluster, node: BeegfsNode) -> bool:
-    return (node["role"], node["id"]) in _registered_if_known(cluster)
 
 
 def _remove_instances(run: Run, files: OwnedFiles, kept: list[str]) -> None:
@@ -175,14 +146,6 @@ def _remove_instances(run: Run, files: OwnedFiles, kept: list[str]) -> None:
             _stop(run, [unit])
             run.command(f"disable {unit}", "systemctl", "disable", unit)
             files.remove(drop_in)
-
-
-def _registered_if_known(cluster: BeegfsCluster) -> dict[tool.Key, tool.Target]:
-    """In check mode the command and the management service may be yet to come."""
-    try:
-        return tool.targets(cluster)
-    except Fault:
-        return {}
 
 
 def _require_fit(

@@ -74,6 +74,14 @@ def targets(cluster: BeegfsCluster) -> dict[Key, Target]:
     return {(target.role, target.id): target for target in found}
 
 
+def targets_if_known(cluster: BeegfsCluster) -> dict[Key, Target]:
+    """Empty if the query fails, as in check mode before the command and the management service exist."""
+    try:
+        return targets(cluster)
+    except Fault:
+        return {}
+
+
 def patterns(cluster: BeegfsCluster, paths: list[str]) -> dict[str, Stripe]:
     """By path from the file system's root."""
     found = {}
