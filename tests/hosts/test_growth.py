@@ -254,9 +254,10 @@ def test_it_is_not_built_anew_unless_its_spare_is_named_too(host, shelf, change,
     site(spares=[S])
     shelf.power_off() if is_stopped else shelf.unmount("/srv/pool")
     before = [shelf.at(path).content for path in (*DISKS, S)]
-    with pytest.raises(Fault, match=f"--erase {S}") as refusal:
-        site(erase=DISKS, spares=[S], **change)
-    assert "in use" not in str(refusal.value)
+    for check_mode in (True, False):
+        with pytest.raises(Fault, match=f"--erase {S}") as refusal:
+            site(Run(check_mode=check_mode), erase=DISKS, spares=[S], **change)
+        assert "in use" not in str(refusal.value)
     assert [shelf.at(path).content for path in (*DISKS, S)] == before
 
 

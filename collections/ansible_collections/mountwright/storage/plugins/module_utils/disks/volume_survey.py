@@ -179,14 +179,18 @@ def _changed_shape(survey: Survey, members: list[Disk], shape: tuple[str, int] |
     return None
 
 
-def require_blank(survey: Survey) -> None:
-    """Every disk is there, free, and either blank or named for erasing."""
+def require_spares_named(survey: Survey) -> None:
     raise_all(
         f"{disk.path} is a hot spare of the array that volume {survey.name} has now. To destroy that array, add "
         f"--erase {disk.path} (or -e lab_erase={disk.path})."
         for disk in survey.spares
         if disk in survey.members() and disk.path not in survey.consent
     )
+
+
+def require_blank(survey: Survey) -> None:
+    """Every disk is there, free, and either blank or named for erasing."""
+    require_spares_named(survey)
     raise_all(filter(None, (_objection(survey, disk) for disk in survey.to_clear())))
     if survey.recorded and not survey.recorded.get("awaits_format") and not survey.wholly_consented:
         if survey.is_drive:

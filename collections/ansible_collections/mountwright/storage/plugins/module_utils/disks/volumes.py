@@ -42,6 +42,7 @@ from .volume_survey import (
     needs_format,
     needs_format_inside,
     require_blank,
+    require_spares_named,
 )
 
 _TITLES = {"xfs": "XFS", "ext4": "ext4"}
@@ -155,7 +156,11 @@ class _Builder:
         self._check_mount_point(running.device if running else None)
         if self.may_force and not dirty:
             self.run.warn(f"Volume {self.name} was not forced: it does not need that.")
-        return self._decide_filesystem(running.device) if running else partial(self._assemble, dirty)
+        if running:
+            return self._decide_filesystem(running.device)
+        if self.survey.is_encrypted and self.survey.wholly_consented and not self.luks_uuid:
+            require_spares_named(self.survey)  # it is built anew if it turns out plain, which check mode cannot see
+        return partial(self._assemble, dirty)
 
     def keep_spares(self) -> None:
         survey = self.survey
