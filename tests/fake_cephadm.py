@@ -1,65 +1,25 @@
-"""A stand-in for cephadm and the cluster that it runs, on fake hosts. `Lab.apply` takes the steps of the role."""
+"""A stand-in for cephadm and the cluster that it runs, on fake hosts."""
 
 import errno
 import json
 import pwd
 import socket
 import uuid
-from copy import deepcopy
-from functools import partial
 from pathlib import Path
 from shutil import rmtree
 
-from ansible_collections.mountwright.storage.plugins.module_utils.core.faults import Fault, raise_all
-from ansible_collections.mountwright.storage.plugins.module_utils.core.run import Run
 from ansible_collections.mountwright.storage.plugins.module_utils.systems.ceph import (
-    bootstrap,
-    orchestration,
     osd_disks,
-    osds,
-    preparation,
-    survey,
 )
-from ansible_collections.mountwright.storage.plugins.plugin_utils.systems.ceph.precheck import Judgement
 from fake_ceph import make_monitor
 from fake_disks import Filesystem, Shelf
 from fake_host import failing
 
 IMAGE = "localhost/ceph:20"
-THREE_COPIES = {"size": 3, "min_size": 2, "erasure": None}
 
 
 class Killed(Exception):
     pass
-
-
-def planned(hosts=3, **more):
-    names = [f"ceph-{number}" for number in range(1, hosts + 1)]
-    monitors = more.get("monitors", names[: 3 if hosts >= 3 else 1])
-    servers = {
-        name: {
-            "address": f"192.0.2.{number}",
-            "services": ["mon", "mgr", "mds"] if name in monitors else [],
-            "disks": [f"/dev/disk/by-id/{name}"],
-        }
-        for number, name in enumerate(names, 1)
-    }
-    return {
-        "subnet": "192.0.2.0/24",
-        "cluster_subnet": None,
-        "image": {"name": IMAGE, "file": None},
-        "s3": None,
-        "servers": servers,
-        "monitors": monitors,
-        "has_named_monitors": "monitors" in more,
-        "staged": False,
-        "failure_domain": "host",
-        "replicated": THREE_COPIES,
-        "data": THREE_COPIES,
-        "config": {},
-        "encrypts_disks": False,
-        **more,
-    }
 
 
 def lvm_text(volume=None, **tags):
@@ -76,10 +36,10 @@ def _options(words):
     return dict(word[2:].split("=", 1) for word in words if word.startswith("--") and "=" in word)
 
 
-class Lab:
-    def __init__(self, machines, cluster):
-        self.machines, self.cluster, self.hostnames, self.mounted = machines, cluster, {}, {}
-        self.kill_at, self.warnings, self.is_silent, self.cannot_deploy = None, [], False, set()
+class Cephadm:
+    def __init__(self, machines):
+        self.machines, self.hostnames = machines, {}
+        self.kill_at, self.is_silent, self.cannot_deploy = None, False, set()
         self.slow_answers, self.busy_once_added = 0, set()
         self._forget()
         machines.monkeypatch.setattr(socket, "gethostname", lambda: self._hostname(machines.current.name))
@@ -366,68 +326,6 @@ class Lab:
             case _:
                 raise AssertionError(words)
         return None
-
-    def judge(self, limit=None, erase=()):
-        surveys = {}
-        for name in limit or self.cluster["servers"]:
-            self.on(name)
-            survey.survey(run := Run(), self.cluster, name, list(erase), asks=True)
-            surveys[name] = json.loads(json.dumps(run.result["survey"]))
-        return Judgement(self.cluster, surveys, self.mounted)
-
-    def apply(self, limit=None, erase=(), check_mode=False):
-        """Returns the changes."""
-        run, cluster = Run(check_mode=check_mode), self.cluster
-
-        def begin():
-            judgement = self.judge(limit, erase)
-            raise_all(judgement.objections())
-            for name in judgement.surveys:
-                self.on(name)
-                preparation.converge(run, cluster, name, judgement.decision()["overview"], ["podman"], [], None)
-            return judgement
-
-        judgement = begin()
-        if founder := judgement.decision()["founder"]:
-            self.on(founder)
-            bootstrap.converge(run, cluster, founder)
-            judgement = judgement if check_mode else begin()
-        if silence := judgement.silence():
-            raise Fault(silence)
-        decision, surveys, keys = judgement.decision(), deepcopy(judgement.surveys), Run()
-        lead = partial(self._lead, decision["leader"])
-        if decision["unfinished"]:
-            lead(orchestration.converge, run, cluster, surveys, True)
-            lead(osds.hand_out_keys, keys)
-        for name in decision["unfinished"]:
-            self.on(name)
-            osds.converge(run, cluster, name, decision["overview"], erase, json.dumps(keys.result.get("answers", {})))
-            surveys[name]["disks"] = run.result["survey"]
-        if not (check_mode and decision["unfinished"]):
-            lead(orchestration.converge, run, cluster, surveys, False)
-        self.warnings = [*judgement.warnings(), *run.warnings]
-        return run.changes
-
-    def _lead(self, leader, function, *arguments):
-        if leader:
-            self.on(leader)
-            function(*arguments)
-
-    def state(self):
-        hosts = {
-            name: (self.on(name).state(), deepcopy(self.on(name).shelf.devices)) for name in self.cluster["servers"]
-        }
-        return hosts, deepcopy([self.fsid, self.keys, self.config, self.hosts, self.specs, self.osds, self.pools])
-
-    def refusal(self, **arguments):
-        """Returns the message, having seen that nothing changed."""
-        before = self.state()
-        try:
-            self.apply(**arguments)
-        except Fault as fault:
-            assert self.state() == before
-            return str(fault)
-        raise AssertionError("It was not refused.")
 
 
 def foreign_osd():
