@@ -59,13 +59,15 @@ def test_missing_rdma_is_named_and_only_fallback_accepts_it(twin, rows, said):
 
 
 def test_the_management_link_and_a_claimed_interface_are_left_alone(twin, store, fingerprint, said):
-    def move_to_management(lab):
-        lab["hosts"]["store"]["lab_links"][0]["interface"] = "mgmt0"
+    def add_management(lab):
+        """A new link, since moving one that clients use is refused before the links are looked at."""
+        lab["vars"]["lab_networks"]["rail-c"] = {"subnet": "203.0.113.0/24"}
+        lab["hosts"]["store"]["lab_links"].append({"interface": "mgmt0", "network": "rail-c", "address": "203.0.113.1"})
 
     claim = "network: {version: 2, ethernets: {cx7: {match: {name: ens1np0}}}}"
     store.check_output("echo %s >/etc/netplan/40-cx7.yaml", claim)
     before = fingerprint("store").splitlines()[:-3]
-    refused = twin.mountwright("apply", "--limit=store", "--tags=links", change=move_to_management)
+    refused = twin.mountwright("apply", "--limit=store", "--tags=links", change=add_management)
     assert fingerprint("store").splitlines()[:-3] == before
     store.check_output("rm /etc/netplan/40-cx7.yaml")
     assert "mgmt0 is left as it is, because Ansible came in by it" in said(refused)
