@@ -7,6 +7,7 @@
   roles:
     - role: mountwright.storage.share_folders
       vars:
+        share_folders_volumes: [/srv/pool]
         share_folders_list:
           - share: models
             path: /srv/pool/models

@@ -5,7 +5,9 @@
     step: look
     host: "{{ inventory_hostname }}"
     bench: "{{ bench_schedule }}"
-  when: inventory_hostname in bench_schedule.clients
+  when:
+    - inventory_hostname in bench_schedule.clients
+    - bench_schedule.needed_bytes is defined # not when hosts are only equipped for a later bench
   timeout: 600
 
 - name: The tools are installed
