@@ -6,8 +6,16 @@ from mountwright.locations import PROJECT
 
 RULES = PROJECT / "roles/monitoring/files/rules.yml"
 
-# The twin's NICs report no speed, and it has no certificates.
-ABSENT = {"node_network_speed_bytes", "mountwright_link_planned_bytes", "mountwright_certificate_days_left"}
+# The twin's NICs report no speed, and it has no certificates, Graid, backup or Lustre.
+ABSENT = {
+    "node_network_speed_bytes",
+    "mountwright_link_planned_bytes",
+    "mountwright_certificate_days_left",
+    "mountwright_graid_degraded",
+    "mountwright_backup_age_seconds",
+    "mountwright_lustre_target_free_bytes",
+    "mountwright_lustre_target_size_bytes",
+}
 
 
 def fetch(host, address):
