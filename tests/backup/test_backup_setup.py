@@ -80,6 +80,15 @@ def test_the_target_is_needed_only_for_a_change(server):
     assert "connection refused" in server.refusal(apply, planned=PLANNED | {"hour": 3})
 
 
+def test_check_mode_works_on_a_fresh_host_whose_link_to_the_target_is_yet_to_be_made(server):
+    server.restic["cat"] = Output(1, "", "Fatal: unable to open config file: network is unreachable")
+    apply(foretold := Run(check_mode=True))
+    assert f"set up the backup of work at {URL}" in foretold.changes
+    assert "network is unreachable" in foretold.warnings[0]
+    with pytest.raises(Fault, match="network is unreachable"):
+        apply(Run())
+
+
 def test_a_staged_host_contacts_nothing(server):
     server.converge(apply, staged=True)
     assert not [words for words in server.ran if words[0] == "setpriv"]

@@ -62,12 +62,21 @@ def _open_repositories(run: Run, config: Config, is_changed: bool) -> None:
     target, shares = config.planned["target"], config.planned["shares"]
     new = [each for each in shares if not state.of(each["share"], url_of(target, each["share"]))]
     if installed(restic.PROGRAM):
-        for share in shares if is_changed else new:
-            with restic.opened(target, config.secrets, share["share"]) as repository:
-                repository.identity()
+        _require_access(run, config, shares if is_changed else new)
     for share in new:
         change = f"set up the backup of {share['share']} at {url_of(target, share['share'])}"
         run.do(change, partial(_begin, run, config, share))
+
+
+def _require_access(run: Run, config: Config, shares: list[BackedUp]) -> None:
+    try:
+        for share in shares:
+            with restic.opened(config.planned["target"], config.secrets, share["share"]) as repository:
+                repository.identity()
+    except Fault as fault:
+        if CONFIG.exists() or not run.check_mode:
+            raise
+        run.warn(f"The run will stop here, unless all that is missing is a link that it makes first: {fault}")
 
 
 def _begin(run: Run, config: Config, share: BackedUp) -> None:
