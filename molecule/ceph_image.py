@@ -31,6 +31,8 @@ cd /usr/share/ceph/mgr
 rm -r alerts influx insights localpool mirroring osd_* prometheus restful selftest test_orchestrator telegraf zabbix
 # Under Python 3.13, each module that lacks it files a crash report whenever a manager starts.
 echo 'MgrModule.NOTIFY_TYPES = []' >>mgr_module.py
+# An emulated host can miss cephadm's fixed limits for an answer, which then takes it for offline.
+sed -i 's/timeout=5)/timeout=60)/; s/keepalive_interval=7/keepalive_interval=30/' cephadm/ssh.py
 cd /usr/bin
 rm ceph-objectstore-tool ceph-kvstore-tool ceph-monstore-tool ceph-osdomap-tool ceph-syn
 rm cephfs-*-tool cephfs-data-scan radosgw-object-expirer
