@@ -53,7 +53,7 @@ def test_verify_passes_once_labdata_knows_of_the_services(twin, run_example):
     assert twin.mountwright("apply", "--check")["changes"] == []
 
 
-def test_snapshots(store, build_alone):
+def test_snapshots(twin, build_alone, eventually):
     """Last, since the inventory asks for none."""
     build_alone("snapshots")
-    assert store.check_output("mountwright-snapshots list").startswith("models\t")
+    eventually(lambda: twin.host("store-1").check_output("mountwright-snapshots list").startswith("models\t"), 120)
