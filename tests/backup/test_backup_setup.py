@@ -43,7 +43,7 @@ def server(host):
     answers = {"cat": Output(10, "", ""), "snapshots": "[]"}
 
     def restic(pdeathsig, program, cache, verb, *_):
-        if verb == "init":
+        if verb == "init" and "init" not in answers:
             answers["cat"] = '{"id": "one"}'
         return answers.get(verb)
 
@@ -86,6 +86,18 @@ def test_check_mode_works_on_a_fresh_host_whose_link_to_the_target_is_yet_to_be_
     assert f"set up the backup of work at {URL}" in foretold.changes
     assert "network is unreachable" in foretold.warnings[0]
     with pytest.raises(Fault, match="network is unreachable"):
+        apply(Run())
+
+
+def test_check_mode_on_a_fresh_host_fails_on_a_wrong_password(server):
+    server.restic["cat"] = Output(1, "", "Fatal: wrong password or no key found")
+    with pytest.raises(Fault, match="does not open"):
+        apply(Run(check_mode=True))
+
+
+def test_a_repository_whose_creation_was_killed_is_explained(server):
+    server.restic["init"] = Output(1, "", "Fatal: create key in repository failed: repository already contains keys")
+    with pytest.raises(Fault, match="move that folder aside"):
         apply(Run())
 
 

@@ -74,7 +74,7 @@ def _require_access(run: Run, config: Config, shares: list[BackedUp]) -> None:
             with restic.opened(config.planned["target"], config.secrets, share["share"]) as repository:
                 repository.identity()
     except Fault as fault:
-        if CONFIG.exists() or not run.check_mode:
+        if isinstance(fault, restic.WrongPassword) or CONFIG.exists() or not run.check_mode:
             raise
         run.warn(f"The run will stop here, unless all that is missing is a link that it makes first: {fault}")
 

@@ -32,6 +32,10 @@ _ABSENT = re.compile(r"(?:key|bucket|file|>) does not exist|no such file or dire
 _HOST_ALIAS = "backup"
 
 
+class WrongPassword(Fault):
+    """The target has answered, so no link is missing."""
+
+
 def literal(path: str) -> str:
     """As a pattern that matches only itself."""
     return re.sub(r"([\\*?\[\]])", r"\\\1", path)
@@ -127,7 +131,7 @@ class Repository:
         if not output.code:
             return str(json.loads(output.text)["id"])
         if "wrong password" in output.errors:
-            raise Fault(
+            raise WrongPassword(
                 f"lab_backup_password does not open {self.url}. Put the password back that it was made with; "
                 "docs/backup.md says how to change one."
             )
@@ -136,7 +140,16 @@ class Repository:
         raise self.failure("cat", output)
 
     def create(self) -> str:
-        self.run("init")
+        try:
+            self.run("init")
+        except Fault as fault:
+            if "already contains" not in str(fault):
+                raise
+            raise Fault(
+                f"{self.url} has a part of a repository, without its file `config`. If it holds no snapshots, its "
+                "creation was interrupted: move that folder aside on the backup server, and run again. Otherwise it "
+                "is damaged, and needs its `config` back."
+            ) from None
         if identity := self.identity():
             return identity
         raise Fault(f"{self.url} is not there after `restic init`. Check the backup server's disk.")
