@@ -13,7 +13,8 @@ CI_CHECKOUTS = ("GITHUB_WORKSPACE", "CI_PROJECT_DIR")
 def lab_folder(named: object, inventory_dir: object) -> Path:
     """`named` is `lab_folder`. A relative one starts at the current folder, which in AWX is the project's."""
     if named is None or named == "":
-        return Path(str(inventory_dir or ""))
+        # For a list of hosts, as in `-i host,`, Ansible gives the text "None".
+        return Path() if inventory_dir in (None, "None") else Path(str(inventory_dir))
     if not isinstance(named, str) or not os.path.isdir(folder := os.path.abspath(os.path.expanduser(named.strip()))):
         raise BadValue("there is no such folder", f"Give it in full, or from {Path.cwd()}.")
     return Path(folder)
