@@ -1,6 +1,7 @@
 """`lab_backup` in the plan and the twin, its secrets, and what a restore may be asked for."""
 
 import json
+import time
 
 import pytest
 
@@ -73,6 +74,13 @@ def test_a_twin_has_its_own_target():
     assert "backup.test" not in blueprint.model_dump_json()
     assert [guest.name for guest in blueprint.guests if guest.services] == ["spark-01"]
     assert blueprint.inventory["vars"]["lab_backup"]["repository"] == "rest:http://192.0.2.11:8017"
+
+
+def test_no_backup_falls_due_during_the_drills():
+    parsed, result, _ = planned(lab({"lab_backup": SFTP | {"schedule": "hourly"}}))
+    settings = shrink(parsed, result, True, ["debian-13"], for_drills=True).inventory["vars"]["lab_backup"]
+    assert settings["schedule"] == "daily"
+    assert (settings["hour"] - time.gmtime().tm_hour) % 24 > 8
 
 
 def ask(**asked):

@@ -54,7 +54,8 @@ def test_killed_runs(twin, drill):
     """site.yml is killed during its first run."""
     consent = f"--extra-vars={json.dumps(twin.blueprint.consent)}"
     started = time.monotonic()
-    predicted = drill.run("apply", "--check", consent)
+    # A host without its links would wait minutes for the backup server, and the points would come too late.
+    predicted = drill.run("apply", "--check", "--skip-tags=backup", consent)
     # A real run takes longer than that, so the points are spread over the part that changes things.
     seconds, chance = time.monotonic() - started, random.Random(SEED)
     points = [seconds * (0.35 + 0.8 * (number + chance.random()) / KILLS) for number in range(KILLS)]

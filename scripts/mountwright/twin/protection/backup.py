@@ -1,6 +1,7 @@
 """The backup in a twin. Its repository is a REST server on one of the guests, whatever the real one is."""
 
 import secrets
+import time
 
 from mountwright.twin.architectures import system_and_architecture
 from mountwright.twin.blueprint import Guest
@@ -23,6 +24,7 @@ class SmallBackup(SmallSystem):
     def __init__(self, order: Order) -> None:
         super().__init__(order)
         self.settings = self.lab.backup if order.machines else None
+        self.for_drills = order.for_drills
         self.senders: list[str] = []
         self.address: str | None = None
         """Of the guest that has the repositories."""
@@ -53,6 +55,9 @@ class SmallBackup(SmallSystem):
         if not self.settings or not self.address:
             return {}
         settings = self.settings.model_dump(include={"append_only", "schedule", "hour", "keep"})
+        if self.for_drills:
+            # One that fell due during an outage would fail every later drill's `verify`. Guests keep UTC.
+            settings |= {"schedule": "daily", "hour": (time.gmtime().tm_hour + 12) % 24}
         settings["repository"] = f"rest:http://{self.address}:{PORT}"
         for share, host in (self.plan["backup"]["hosts"] if self.plan["backup"] else {}).items():
             if self.lab.shares[share].type == "beegfs" and host in clients:
