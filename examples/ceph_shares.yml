@@ -9,5 +9,6 @@
   roles:
     - role: mountwright.storage.ceph_shares
       vars:
-        ceph_shares_cluster: "{{ mountwright_lab.plan.ceph }}"
+        ceph_shares_cluster: >-
+          {{ mountwright_lab.plan.ceph | combine({'folders': mountwright_lab.plan.ceph.folders | mountwright.storage.with_administrator(hostvars)}) }}
         ceph_shares_people: "{{ mountwright_lab.plan.people }}"
