@@ -19,6 +19,8 @@ def lossless(tmp_path):
         "lossless": script,
         "nic": (ROOT / "molecule/rehearsal/stand_ins/dcb.sh").read_text(),
         "dcb": 'nic "$@" || exit; [ "$1 $2" != "pfc set" ] || { echo 0 >/sys/class/net/eth1/carrier; : >pauses; }',
+        "modprobe": ":",
+        "mountpoint": ":",
         "sleep": "echo >>pauses; [ $(wc -l <pauses) -lt 5 ] || echo 1 >/sys/class/net/eth1/carrier",
     }
     for name, text in programs.items():
@@ -51,3 +53,21 @@ def test_a_nic_without_a_cable_is_not_waited_for(lossless, tmp_path):
     (tmp_path / "sys/class/net/eth1/carrier").write_text("0\n")
     assert lossless("on")["eth1.pfc"] == "3"
     assert (tmp_path / "pauses").read_text() == ""
+
+
+def test_connections_are_marked_before_the_link_restarts_and_again_after(lossless, tmp_path):
+    (tmp_path / "sys/class/infiniband/roce0/device/net/eth1").mkdir(parents=True)
+    (tos := tmp_path / "sys/kernel/config/rdma_cm/roce0/ports/1/default_roce_tos").parent.mkdir(parents=True)
+    tos.write_text("0\n")
+    # A driver may register its RDMA device anew with the link, which forgets the marking.
+    with (tmp_path / "dcb").open("a") as dcb:
+        dcb.write(f'[ "$1 $2" != "pfc set" ] || {{ cp {tos} state/tos-at-restart; echo 0 >{tos}; }}\n')
+    assert lossless("on")["tos-at-restart"] == "106"
+    assert tos.read_text() == "106\n"
+
+
+def test_mounts_and_servers_wait_for_it_at_boot():
+    """They all come after network-online.target. remote-fs-pre.target is often reached before a NIC appears."""
+    ((_, unit),) = Role("roce", "store").render("lossless.service", nic=NIC)
+    (before,) = [line.removeprefix("Before=").split() for line in unit.splitlines() if line.startswith("Before=")]
+    assert "network-online.target" in before

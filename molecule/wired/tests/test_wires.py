@@ -25,10 +25,12 @@ def test_the_hosts_own_lldp_frame_names_a_cable_in_the_wrong_port(twin, rows):
     assert faults == {("port", "1/1 (Ethernet0)"): "The cable of spark-01 enp1s0f0np0 is in port 1/3; move it to 1/1."}
 
 
-def test_roce_settings_come_back_after_a_reboot_and_go_with_the_setting(twin, rows):
+def test_roce_settings_come_back_after_a_reboot_and_go_with_the_setting(twin, rows, eventually):
     twin.reboot("spark-01")
     client = twin.host("spark-01")
-    client.run("timeout 300 systemctl is-system-running --wait")
+    # An emulated udev may announce the NIC only after the boot has ended.
+    eventually(lambda: client.run("systemctl is-active mountwright-roce-enp1s0f0np0").succeeded, 300)
+    assert "ordering cycle" not in client.check_output("journalctl --boot _PID=1")
     assert client.check_output(f"cat {TOS} /run/dcb/enp1s0f0np0.*").split() == ["106", "[26,3],[48,6]", "3"]
     assert " 3:1 " in client.check_output("dcb ets show dev enp1s0f0np0 prio-tc")
     client.check_output(f"echo 0 >{TOS}")
